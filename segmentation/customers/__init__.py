@@ -1,0 +1,1 @@
+"""A Table becomes Customers, with a receipt for every row."""

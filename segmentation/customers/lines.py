@@ -1,0 +1,252 @@
+"""An order log's rows as typed lines, each used or left out for a reason."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segmentation.customers import repeats
+from segmentation.customers.carried import as_carried, customer_columns
+from segmentation.customers.currency import currency_of_signs, exchange
+from segmentation.customers.identity import identify
+from segmentation.customers.plan import Per, Plan
+from segmentation.customers.query import MILLIONTHS
+from segmentation.customers.receipt import CODE, first_reason, refuse_broken_rows, unreadable_cells
+from segmentation.errors import Note, SegmentationError
+from segmentation.reading.column import Column
+from segmentation.reading.conventions import Conventions
+from segmentation.reading.dates import DAY
+from segmentation.reading.identifiers import identifiers
+from segmentation.reading.presets import preset_for
+from segmentation.reading.roles import Roles
+from segmentation.reading.table import Table
+from segmentation.reading.vocabulary import MISSING, NO, status_meaning
+from segmentation.recipe import Reading, State
+from segmentation.types import Floats, Ints, Mask
+from segmentation.wording import count, listing, quoted
+
+_LARGEST_AMOUNT = 9e12
+
+
+@dataclass(frozen=True)
+class Lines:
+    """In `typed`, the customer, the order and the carried columns are codes into `dictionaries`."""
+
+    typed: pa.Table
+    dictionaries: dict[str, pa.Array]
+    carried: dict[str, str]
+    plan: Plan
+    status_rows: dict[str, int]
+    identical: int
+    notes: tuple[Note, ...]
+
+
+def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None) -> Lines:
+    require_roles(list(table.columns), roles)
+    if not reading.skip_unreadable:
+        refuse_broken_rows(table)
+    assert roles.date
+    conventions = Conventions(table, reading, saved and saved.day_first, saved and saved.decimal)
+    identity = identify(table, roles, reading, saved)
+    order = identifiers(table.columns[roles.order], roles.order) if roles.order else None
+    moment, bad_date = conventions.dates(roles.date)
+    amounts, refunds, bad_money = _money(conventions, roles)
+
+    spread = _Spreader(order)
+    ids = spread.column(identity.ids, only=np.isnan(moment) & ~bad_date)
+    moment = spread.numbers(moment)
+    statuses, status_rows, state = _states(table, roles, reading, saved, spread)
+    if state["credit"].any():
+        amounts = np.where(state["credit"], -np.abs(amounts), amounts)
+    duplicate = repeats.in_another_file(table, ids.codes, order, moment, amounts)
+    money_column = roles.amount or roles.price or ""
+    currency = table.columns[roles.currency] if roles.currency else currency_of_signs(conventions.parsed(money_column))
+    counting = ~(ids.blank | state["void"] | np.isnan(amounts))
+    change = exchange(currency and spread.column(currency), counting, reading, saved)
+
+    faults = {roles.date: bad_date & np.isnan(moment), **bad_money}
+    for name, bad in faults.items():
+        what = "a date" if name == roles.date else "a number"
+        if not reading.skip_unreadable and (question := unreadable_cells(table, name, bad & ~state["void"], what)):
+            raise question
+    reasons = first_reason(
+        len(table),
+        {
+            "duplicate": duplicate,
+            "excluded": identity.excluded,
+            "no_customer": ids.blank,
+            "other_currency": change.other_currency,
+            "void": state["void"],
+            "unreadable": np.logical_or.reduce(list(faults.values())),
+            "no_date": np.isnan(moment),
+            "no_amount": np.isnan(spread.numbers(amounts, counts_as_spread=False)),
+        },
+    )
+    used = reasons == 0
+
+    def per(name: str | None, figures: Floats | None, earlier: Per | None) -> Per | None:
+        if not name or figures is None or order is None:
+            return None
+        return earlier or repeats.stated_per(table, name, np.where(used, figures, 0), order, ids.codes)
+
+    # A customer whose only order was cancelled is still a customer.
+    known = used | (reasons > CODE["other_currency"])
+    carry = [name for name in table.columns if name in reading.columns.values() or (saved and name in saved.columns)]
+    carry = list(dict.fromkeys([*carry, *customer_columns(table, roles, ids.codes, order, known)]))
+    before = saved if saved and saved.roles.amount == roles.amount else None
+    plan = Plan(
+        roles=roles,
+        day_first=conventions.day_first,
+        decimal=conventions.decimal,
+        amount_per=per(roles.amount, amounts, reading.amount_per or (before and before.amount_per)),
+        refund_per=per(roles.refund, refunds, before and before.refund_per),
+        first_line_only=spread.was_needed,
+        statuses=statuses,
+        guests=identity.guests,
+        excluded_md5=identity.excluded_md5,
+        currency=change.currency,
+        only_currency=change.only_currency,
+        rates=dict(change.rates),
+        columns=dict.fromkeys(carry, "text"),
+        window_days=saved and saved.window_days,
+    )
+    carried = {f"carried_{i}": as_carried(table.columns[name], name, roles) for i, name in enumerate(carry)}
+    undated = np.isnan(moment)
+    seconds = _whole(moment)
+    typed = {
+        "customer_id": _nullable(ids.codes, ~known),
+        "order_no": _nullable(order.codes, order.blank) if order else pa.nulls(len(table), pa.int32()),
+        "order_day": _nullable((seconds // DAY).astype(np.int32), undated).cast(pa.date32()),
+        "amount": _whole(amounts * (change.rate * MILLIONTHS)),
+        "refund": np.zeros(len(table), np.int8)
+        if refunds is None
+        else _whole(np.abs(refunds) * (change.rate * MILLIONTHS)),
+        "refunded": state["refunded"],
+        "reason": reasons,
+        "moment": seconds,
+        "line": np.arange(len(table), dtype=np.int32),
+        **{name: _nullable(column.codes, column.blank) for name, column in carried.items()},
+    }
+    dictionaries = {"customer_id": ids, **({"order_no": order} if order else {}), **carried}
+    return Lines(
+        typed=pa.table(typed),
+        dictionaries={name: column.values for name, column in dictionaries.items()},
+        carried=dict(zip(carried, carry)),
+        plan=plan,
+        status_rows=status_rows,
+        identical=repeats.identical_lines(table, used),
+        notes=(*table.notes, *_notes(table, plan), *conventions.notes.values(), *identity.notes),
+    )
+
+
+class _Spreader:
+    """Some exports write an order's status, date or currency on its first line only."""
+
+    def __init__(self, order: Column | None) -> None:
+        self.order, self.was_needed = order, False
+
+    def column(self, column: Column, only: Mask | bool = True) -> Column:
+        donors = self._donors(column.blank, column.blank & only)
+        self.was_needed |= donors is not None
+        return column if donors is None else Column(column.values, column.codes[donors])
+
+    def numbers(self, values: Floats, counts_as_spread: bool = True) -> Floats:
+        donors = self._donors(np.isnan(values), np.isnan(values))
+        self.was_needed |= donors is not None and counts_as_spread
+        return values if donors is None else values[donors]
+
+    def _donors(self, blank: Mask, wanting: Mask) -> Ints | None:
+        if self.order is None or not wanting.any():
+            return None
+        filled = np.flatnonzero(~blank & ~self.order.blank)
+        donor = np.full(len(self.order.values), -1, np.int32)
+        donor[self.order.codes[filled]] = filled
+        donors = donor[self.order.codes]
+        taking = wanting & (donors >= 0)
+        return np.where(taking, donors, np.arange(len(blank))) if taking.any() else None
+
+
+def require_roles(headers: list[str], roles: Roles) -> None:
+    columns = f"The columns are {listing(map(quoted, headers), most=20)}."
+    if not roles.customer:
+        problem = preset_for(headers).refusal or "These look like orders, but no column says who the customer is."
+        raise SegmentationError(
+            problem, f"Export a report with a customer ID or email, or name it with --customer. {columns}"
+        )
+    if not roles.date:
+        raise SegmentationError(
+            "These look like orders, but no column could be read as the order's date.",
+            f"Name it with --date, or use --kind customers if each row is a customer. {columns}",
+        )
+    if not roles.amount and not (roles.quantity and roles.price):
+        raise SegmentationError(
+            "These look like orders, but no column could be read as the amount.",
+            f"Name it with --amount, or give --quantity and --price. {columns}",
+        )
+
+
+def _money(conventions: Conventions, roles: Roles) -> tuple[Floats, Floats | None, dict[str, Mask]]:
+    names = [roles.amount] if roles.amount else [roles.quantity, roles.price]
+    read = {name: conventions.numbers(name) for name in (*names, roles.refund) if name}
+    factors = [read[name][0] for name in names if name]
+    amounts = factors[0] if len(factors) == 1 else factors[0] * factors[1]
+    bad = {name: unreadable for name, (_, unreadable) in read.items()}
+    for name, figures in ((names[-1], amounts), *([(roles.refund, read[roles.refund][0])] if roles.refund else [])):
+        absurd = np.abs(figures) > _LARGEST_AMOUNT
+        figures[absurd] = np.nan
+        bad[name or ""] |= absurd
+    return amounts, read[roles.refund][0] if roles.refund else None, bad
+
+
+def _states(
+    table: Table, roles: Roles, reading: Reading, saved: Plan | None, spread: _Spreader
+) -> tuple[dict[str, State], dict[str, int], dict[str, Mask]]:
+    """What each status means, how many rows have it, and the rows in each state."""
+    meanings: dict[str, State] = dict(saved.statuses) if saved else {}
+    rows: dict[str, int] = {}
+    state = {name: np.zeros(len(table), bool) for name in ("refunded", "credit", "void")}
+    if roles.status:
+        status = table.columns[roles.status].text()
+        status = spread.column(status.recoded(pc.utf8_lower(status.values)))
+        if len(status.values) > 200:
+            raise SegmentationError(
+                f"{quoted(roles.status)} has too many different values to be an order status.",
+                'Choose another column, or none with --status "".',
+            )
+        values = status.values.to_pylist()
+        rows = {v: int(n) for v, n in zip(values, np.bincount(status.codes, minlength=len(values))) if v and n}
+        chosen = {value.strip().lower(): meaning for value, meaning in reading.statuses.items()}
+        meanings = {**{value: status_meaning(value) for value in sorted(rows)}, **meanings, **chosen}
+        state = {name: status.where(pa.array([meanings.get(value) == name for value in values])) for name in state}
+    if roles.cancelled:
+        mark = spread.column(table.columns[roles.cancelled].text())
+        state["void"] |= ~(mark.blank | mark.where(pc.is_in(pc.utf8_lower(mark.values), pa.array([*NO, *MISSING]))))
+    return meanings, rows, state
+
+
+def _notes(table: Table, plan: Plan) -> list[Note]:
+    notes = preset_for(table.columns).notes()
+    if len(table.file_names) > 1:
+        notes.append(Note("files", f"{count(len(table.file_names), 'file')} were read as one log."))
+    if not plan.roles.order:
+        notes.append(Note("no_order_number", "There is no order number, so each row counts as an order."))
+    if plan.amount_per == "order":
+        notes.append(
+            Note(
+                "order_total", f"{quoted(plan.roles.amount)} repeats on an order's lines, so it counts once per order."
+            )
+        )
+    return notes
+
+
+def _whole(values: Floats) -> Ints:
+    rounded = np.rint(values)
+    rounded[~(np.abs(rounded) < 9.1e18)] = 0
+    return rounded.astype(np.int64)
+
+
+def _nullable(values: Ints, null: Mask) -> pa.Array:
+    validity = pa.py_buffer(np.packbits(~null, bitorder="little")) if null.any() else None
+    buffers = [validity, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)

@@ -1,0 +1,114 @@
+"""A column as its distinct cells plus one code per row, so that each spelling is parsed once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segmentation.types import Ints, Mask
+
+# Files pad cells with no-break and zero-width spaces, and NULs, as well as ordinary ones.
+SPACES = " \t\r\n\x00\u00a0\u202f\u3000\u200b\ufeff"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values[codes]` is the column. A blank cell is a null value. Typed sources keep their types."""
+
+    values: pa.Array
+    codes: Ints
+
+    @classmethod
+    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
+        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+            values = _whole(cells)
+            return cls(pc.if_else(pc.is_nan(values), None, values), np.arange(len(values), dtype=np.int32))
+        if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+            cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
+        encoded = _whole(cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells))
+        values, indices = encoded.dictionary, encoded.indices.cast(pa.int32())
+        if _is_text(values.type):
+            values = blank_to_null(pc.utf8_trim(values.cast(pa.string()), SPACES))
+        if indices.null_count:
+            indices = indices.fill_null(len(values))
+            values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+        return cls(values, indices.to_numpy())
+
+    @property
+    def is_text(self) -> bool:
+        return _is_text(self.values.type)
+
+    @cached_property
+    def blank(self) -> Mask:
+        return self.where(pc.is_null(self.values))
+
+    def where(self, value_test: pa.Array) -> Mask:
+        """The rows whose value passed a test made on `values`."""
+        passed = value_test.fill_null(False).to_numpy(zero_copy_only=False)
+        return passed[self.codes] if passed.any() else np.zeros(len(self.codes), bool)
+
+    def take(self, rows: Ints | Mask | slice) -> "Column":
+        """Values that no row uses any more are dropped, or they would sway decisions about the column."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.values), bool)
+        used[codes] = True
+        if used.all():
+            return Column(self.values, codes)
+        return Column(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
+
+    def recoded(self, values: pa.Array) -> "Column":
+        """The same rows with other values, and equal values under one code."""
+        encoded = pc.dictionary_encode(values, null_encoding="encode")
+        if len(encoded.dictionary) == len(values):
+            return Column(values, self.codes)
+        return Column(encoded.dictionary, encoded.indices.to_numpy()[self.codes])
+
+    def text(self) -> "Column":
+        return self if self.is_text else self.recoded(as_text(self.values))
+
+    def cells(self) -> pa.Array:
+        return self.values.take(self.codes)
+
+    def cell(self, row: int) -> str:
+        return as_text(self.values.slice(int(self.codes[row]), 1))[0].as_py() or ""
+
+
+def joined(columns: list[Column]) -> Column:
+    """One column under another. Where their types differ they meet as text."""
+    if len({column.values.type for column in columns}) > 1:
+        columns = [Column(as_unambiguous_text(column.values), column.codes) for column in columns]
+    starts = np.cumsum([0, *(len(column.values) for column in columns)], dtype=np.int32)
+    values = pa.concat_arrays([column.values for column in columns])
+    return Column(values, np.concatenate([c.codes + start for c, start in zip(columns, starts)])).recoded(values)
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    if pa.types.is_floating(values.type):
+        # Whole numbers are often IDs, which must not turn into 1.2e+11.
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
+        digits = pc.if_else(whole, values, 0).cast(pa.int64(), safe=False).cast(pa.string())
+        return pc.if_else(whole, digits, values.cast(pa.string()))
+    if pa.types.is_timestamp(values.type):
+        return pc.utf8_slice_codeunits(values.cast(pa.string()), 0, 19)
+    return values.cast(pa.string())
+
+
+def as_unambiguous_text(values: pa.Array) -> pa.Array:
+    """A true number such as 1.234 gains a zero, so that nobody takes its point for a thousands mark."""
+    if _is_text(values.type):
+        return values
+    return pc.replace_substring_regex(as_text(values), r"^(-?\d{1,3}\.\d{3})$", r"\10")
+
+
+def blank_to_null(text: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells

@@ -1,0 +1,82 @@
+"""What is particular to each shop's export, as data over the one general reader."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from segmentation.errors import Note
+from segmentation.reading.vocabulary import key
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`roles` gives headers in order of preference; an empty tuple means that the export has no such column."""
+
+    name: str
+    signature: tuple[str, ...]
+    roles: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    kind: str = "orders"
+    guests: tuple[str, ...] = ()
+    day_first: bool | None = None
+    note: str = ""
+    refusal: str = ""
+
+    def notes(self) -> list[Note]:
+        return [Note("preset", f"The file was recognised as {self.name}. {self.note}".strip())] if self.name else []
+
+
+PRESETS = (
+    Preset(
+        "Shopify orders",
+        ("Name", "Email", "Financial Status", "Created at"),
+        {"customer": ("Email",), "order": ("Name",), "date": ("Created at",), "amount": ("Total",)},
+    ),
+    Preset("Shopify customers", ("Email", "Total Spent", "Total Orders"), kind="customers"),
+    Preset(
+        "WooCommerce Analytics orders",
+        ("Date", "Order #", "Status", "Customer", "Net Sales"),
+        {"customer": ("Customer",), "amount": ("Net Sales",)},
+        note="It knows customers only by name, so namesakes count as one.",
+    ),
+    Preset(
+        "WooCommerce Analytics customers",
+        ("Last Active", "Orders", "Total Spend"),
+        {"customer": ("Email", "Username", "Name"), "date": ()},
+        kind="customers",
+        note="“Last Active” is the last visit, not the last order, so it is not used as recency.",
+    ),
+    Preset("WooCommerce orders", ("customer_id", "billing_email", "status"), guests=("0",)),
+    Preset(
+        "Stripe payments",
+        ("Amount", "Currency", "Captured", "Status"),
+        {"order": ("id",), "date": ("Created date (UTC)", "Created (UTC)", "created")},
+    ),
+    Preset(
+        "Square transactions",
+        ("Net Sales", "Total Collected", "Transaction ID", "Event Type"),
+        {"order": ("Transaction ID",), "amount": ("Net Sales",), "refund": ()},
+    ),
+    Preset(
+        "Magento orders",
+        ("ID", "Purchase Date", "Grand Total (Base)"),
+        {"customer": ("Customer Email",), "order": ("ID",), "amount": ("Grand Total (Base)",), "currency": ()},
+    ),
+    Preset(
+        "Etsy sold orders",
+        ("Sale Date", "Order ID", "Buyer User ID", "Order Total"),
+        {"customer": ("Buyer User ID",), "amount": ("Order Total",)},
+        day_first=False,
+    ),
+    Preset("Taobao orders", ("订单编号", "买家会员名", "买家实际支付金额"), {"customer": ("买家会员名",)}),
+    Preset(
+        "Amazon orders",
+        ("amazon-order-id", "purchase-date"),
+        {"customer": ("buyer-email",), "order": ("amazon-order-id",), "amount": ("item-price",)},
+        refusal="Amazon's All Orders report names no buyer, so its orders cannot be grouped by customer.",
+    ),
+)
+GENERAL = Preset("", (), kind="")
+
+
+def preset_for(headers: Iterable[str]) -> Preset:
+    present = {key(header) for header in headers}
+    return next((preset for preset in PRESETS if {key(name) for name in preset.signature} <= present), GENERAL)

@@ -1,0 +1,150 @@
+"""One or more files as one Table of named columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from segmentation.errors import Note, SegmentationError
+from segmentation.limits import Limits
+from segmentation.reading.column import Column, joined
+from segmentation.reading.delimited import read_delimited
+from segmentation.reading.grid import Grid, Stray
+from segmentation.reading.source import Source, is_parquet, is_workbook, unpacked
+from segmentation.reading.tidy import tidied
+from segmentation.reading.typed import read_frame, read_parquet
+from segmentation.reading.vocabulary import key
+from segmentation.reading.workbook import read_workbook
+from segmentation.recipe import Reading
+from segmentation.types import Ints
+from segmentation.wording import listing, quoted
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` holds each row's number in its file, and `files` that file's place in `file_names`."""
+
+    columns: dict[str, Column]
+    rows: Ints
+    files: Ints
+    file_names: tuple[str, ...]
+    strays: tuple[Stray, ...] = ()
+    notes: tuple[Note, ...] = ()
+    has_header: bool = True
+    separator: str = ""
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def frame(self, rows: Ints) -> pd.DataFrame:
+        """Some rows as they stand in the file."""
+        return pd.DataFrame({name: c.take(rows).text().cells().to_pandas() for name, c in self.columns.items()})
+
+    def place(self, row: int) -> str:
+        file = f" of {quoted(self.file_names[self.files[row]])}" if len(self.file_names) > 1 else ""
+        return f"row {self.rows[row]:,}{file}"
+
+
+def read_table(sources: Sequence[Source], reading: Reading, limits: Limits) -> Table:
+    if not sources:
+        raise SegmentationError("No file was given.", "Give an order export or a customer table.")
+    limits.check("file_bytes", sum(source.size for source in sources))
+    return table_of(_grids(sources, reading, limits), limits)
+
+
+def table_of(grids: Iterator[tuple[str, Grid]], limits: Limits) -> Table:
+    tables, rows = [], 0
+    for name, grid in grids:
+        rows += len(grid.rows)
+        limits.check("rows", rows)
+        limits.check("columns", len(grid.columns))
+        limits.check("cells", rows * len(grid.columns))
+        tables.append(_table(name, grid, limits))
+    filled = [table for table in tables if len(table) or any(s.reason != "not_data" for s in table.strays)]
+    if not filled:
+        problem = (
+            "The file has a header but no data rows."
+            if tables[0].columns
+            else "The file is empty: it has no data rows."
+        )
+        raise SegmentationError(problem, "Check the export's date range and filters, and export it again.")
+    return filled[0] if len(filled) == 1 else _stacked(filled)
+
+
+def _grids(sources: Sequence[Source], reading: Reading, limits: Limits) -> Iterator[tuple[str, Grid]]:
+    size = 0
+    for source in sources:
+        if isinstance(source.content, pd.DataFrame):
+            yield source.name, read_frame(source.content)
+            continue
+        for name, data in unpacked(source.name, _bytes(source.content), limits):
+            size += len(data)
+            limits.check("unpacked_bytes", size)
+            if is_workbook(data):
+                yield name, read_workbook(data, reading.sheet, limits)
+            else:
+                yield (
+                    name,
+                    read_parquet(data, limits) if is_parquet(data) else read_delimited(data, reading.encoding, limits),
+                )
+
+
+def _bytes(content: Path | bytes) -> bytes:
+    try:
+        return content.read_bytes() if isinstance(content, Path) else content
+    except OSError as error:
+        raise SegmentationError(
+            f"The file cannot be opened: {error.strerror}.", "Close it in other programs."
+        ) from None
+
+
+def _table(name: str, found: Grid, limits: Limits) -> Table:
+    for column in found.columns:
+        if column.is_text:
+            limits.check("cell_length", pc.max(pc.utf8_length(column.values)).as_py() or 0)
+    grid = tidied(found)
+    no_header = Note("no_header", "The file has no header row, so its columns are numbered and told by their content.")
+    return Table(
+        columns=dict(zip(grid.header or [], grid.columns)),
+        rows=grid.rows,
+        files=np.zeros(len(grid.rows), np.int16),
+        file_names=(name,),
+        strays=tuple(replace(stray, file=name) for stray in grid.strays),
+        notes=grid.notes if found.header else (*grid.notes, no_header),
+        has_header=found.header is not None,
+        separator=grid.separator,
+        sheets=grid.sheets,
+        sheet=grid.sheet,
+    )
+
+
+def _stacked(tables: list[Table]) -> Table:
+    first = tables[0]
+    aligned = [_columns_as_in(first, table) for table in tables]
+    return replace(
+        first,
+        columns={name: joined([columns[name] for columns in aligned]) for name in first.columns},
+        rows=np.concatenate([table.rows for table in tables]),
+        files=np.repeat(np.arange(len(tables), dtype=np.int16), [len(table) for table in tables]),
+        file_names=tuple(table.file_names[0] for table in tables),
+        strays=tuple(stray for table in tables for stray in table.strays),
+        notes=tuple({note.code: note for table in tables for note in table.notes}.values()),
+        separator=first.separator if len({table.separator for table in tables}) == 1 else "",
+    )
+
+
+def _columns_as_in(first: Table, table: Table) -> dict[str, Column]:
+    spelled = {key(name): name for name in first.columns}
+    columns = {name if name in first.columns else spelled.get(key(name), name): c for name, c in table.columns.items()}
+    if differing := sorted(columns.keys() ^ first.columns.keys()):
+        raise SegmentationError(
+            f"{quoted(first.file_names[0])} and {quoted(table.file_names[0])} have different columns: "
+            f"{listing(map(quoted, differing), most=5)}.",
+            "Files make one log only if their columns are the same. Use one of them, or export both the same way.",
+        )
+    return columns

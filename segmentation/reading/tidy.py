@@ -1,0 +1,136 @@
+"""Take out of a grid what is not data: blank rows and columns, totals, repeated headers, footers, an index."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segmentation.reading.column import SPACES, Column
+from segmentation.reading.grid import Grid, Stray
+from segmentation.reading.numbers import parse_numbers
+from segmentation.reading.vocabulary import TOTAL_ROW
+from segmentation.types import Ints, Mask
+
+_AMOUNT_LIKE = re.compile(r"[^\w]*([A-Z]{3})?[^\w]*[\d.,'’\s]*\d([eE][-+]?\d+)?[^\w]*([A-Z]{3}|元)?")
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
+
+
+def tidied(grid: Grid) -> Grid:
+    """The grid's data rows and columns, under unique names."""
+    header = [_cleaned(name) for name in grid.header or [""] * len(grid.columns)]
+    named = [(name, c) for name, c in zip(header, grid.columns) if name or c.values.null_count < len(c.values)]
+    header, columns = [name for name, _ in named], [column for _, column in named]
+    filled = np.full(len(grid.rows), len(columns), np.int16)
+    for column in columns:
+        if column.values.null_count:
+            filled -= column.blank
+    data = filled > 0
+    strays = []
+    for row in _not_data(header, columns, filled) if data.any() else []:
+        strays.append(Stray(int(grid.rows[row]), "not_data", " | ".join(filter(None, _cells(columns, row)))))
+        data[row] = False
+    rows = grid.rows
+    if not data.all():
+        columns, rows = [column.take(data) for column in columns], rows[data]
+    if grid.header and len(columns) > 1 and header[0] in ("", "Unnamed: 0") and _counts_rows(columns[0]):
+        header, columns = header[1:], columns[1:]
+    return replace(grid, header=_unique(header), columns=columns, rows=rows, strays=(*grid.strays, *strays))
+
+
+def _cleaned(name: str) -> str:
+    name = " ".join(name.strip(SPACES).split())
+    return name[1:] if re.match("'[-=+@]", name) else name
+
+
+def _unique(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, given in enumerate(header, 1):
+        name = first = given or f"Column {position}"
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{first} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def _counts_rows(column: Column) -> bool:
+    """An unnamed column that runs from 0 or 1, perhaps with gaps, is a saved index. Other numbers may be IDs."""
+    numbers = parse_numbers(column).rows("point")
+    whole = len(numbers) > 0 and bool((numbers == np.round(numbers)).all())
+    return whole and numbers.min() <= 10 and len(np.unique(numbers)) == len(numbers)
+
+
+def _cells(columns: list[Column], row: int) -> list[str]:
+    return [column.cell(row) for column in columns]
+
+
+def _not_data(header: list[str], columns: list[Column], filled: Ints) -> list[int]:
+    used = np.flatnonzero(filled)
+    found = set(np.flatnonzero(_repeats_header(header, columns)).tolist())
+    usual = int(np.median(filled[used[:1000]]))
+    end = len(used)
+    # A footer is a lone remark under the table: "Exported on ...".
+    while end > 2 and usual > 2 and filled[used[end - 1]] == 1 and _is_remark("".join(_cells(columns, used[end - 1]))):
+        end -= 1
+        found.add(int(used[end]))
+    first, last = int(used[0]), int(used[end - 1])
+    for row in np.flatnonzero(_labelled_total(columns) & (filled > 0)).tolist()[:100_000]:
+        figures = [cell for cell in _cells(columns, row) if cell and not re.match(TOTAL_ROW, cell)]
+        amounts_only = all(_AMOUNT_LIKE.fullmatch(cell) and not _DOTTED_DATE.match(cell) for cell in figures)
+        # Total is also a company, whose row is as full as any other.
+        if (amounts_only and filled[row] < usual) or (
+            row in (first, last) and (amounts_only or filled[row] < usual - 1)
+        ):
+            found.add(row)
+    if end > 2 and last not in found and filled[last] < usual and _sums_the_rest(columns, last):
+        found.add(last)
+    if end > 2 and _gives_units(columns, first, used[1:20]):
+        found.add(first)
+    return sorted(found)
+
+
+def _is_remark(cell: str) -> bool:
+    return len(cell.split()) > 2 or not any(char.isalnum() for char in cell) or cell.startswith(("#", "("))
+
+
+def _repeats_header(header: list[str], columns: list[Column]) -> Mask:
+    named = [(name, column) for name, column in zip(header, columns) if name and column.is_text][:3]
+    same = [c.where(pc.is_in(c.values, pa.array([name, name.upper(), name.lower()]))) for name, c in named]
+    return np.logical_and.reduce(same) if len(same) > 1 else np.zeros(len(columns[0].codes), bool)
+
+
+def _labelled_total(columns: list[Column]) -> Mask:
+    labelled = np.zeros(len(columns[0].codes), bool)
+    for column in columns:
+        if column.is_text:
+            labelled |= column.where(pc.match_substring_regex(column.values, TOTAL_ROW))
+    return labelled
+
+
+def _sums_the_rest(columns: list[Column], last: int) -> bool:
+    """A totals row without a label: its first cell is blank, and a figure in it is its column's sum."""
+    if not columns[0].blank[last]:
+        return False
+    for column in columns:
+        if _AMOUNT_LIKE.fullmatch(column.cell(last)):
+            numbers = parse_numbers(column)
+            values = numbers.rows("comma" if "comma" in numbers.marks else "point")
+            if (
+                values[last]
+                and np.count_nonzero(values[:last]) > 2
+                and abs(np.nansum(values[:last]) - values[last]) < 0.02
+            ):
+                return True
+    return False
+
+
+def _gives_units(columns: list[Column], first: int, others: Ints) -> bool:
+    """A row under the header with no digit in it, over columns that are all digits: "EUR", "days"."""
+    cells = _cells(columns, first)
+    if any(char.isdigit() for cell in cells for char in cell):
+        return False
+    numeric = [all(re.search(r"\d", column.cell(row) or "0") for row in others) for column in columns]
+    return any(cell and is_numeric for cell, is_numeric in zip(cells[1:], numeric[1:])) or cells[0][:1] in ("[", "(")

@@ -1,0 +1,234 @@
+"""What headers and cells are called in English, Chinese, German, French, Spanish and Portuguese.
+
+Words are compared as `key` spells them. Within a role, the earlier name is the better one.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from segmentation.recipe import State
+
+
+def key(text: str) -> str:
+    """Lower case, without accents, spaces or punctuation."""
+    plain = unicodedata.normalize("NFKD", text.replace("#", " no").replace("°", "o")).casefold()
+    return "".join(char for char in plain if char.isalnum())
+
+
+def header_keys(header: str) -> tuple[str, str]:
+    """The header's key, and its key without a unit: "Amount (EUR)", "total_usd"."""
+    bare = re.sub(r"[(\[（][^()\[\]（）]*[)\]）]\s*$", "", header)
+    bare = re.sub(r"(?i)[\s_]+(in[\s_]+|en[\s_]+)?(usd|eur|gbp|chf|cny|rmb|brl|mxn|cad|aud|inr|jpy|utc)$", "", bare)
+    return key(header), key(bare)
+
+
+def words(header: str) -> set[str]:
+    return set(word_list(header))
+
+
+def word_list(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).replace("#", " no ")
+    return [key(word) for word in re.split(r"[\W_]+", spaced) if word]
+
+
+def _either_way(things: str, marks: str) -> str:
+    return " ".join(f"{thing}{mark} {mark}{thing}" for thing in things.split() for mark in marks.split())
+
+
+_ID = "id no number nr num code key ref uuid nummer numero codigo cod n 编号 号 编码 代码"
+_CUSTOMER = (
+    "customer cust client buyer member user shopper patron subscriber donor contact account kunde kunden "
+    "cliente decliente docliente delcliente declient duclient comprador acheteur 客户 会员 用户 顾客 买家"
+)
+_ORDER = (
+    "order salesorder invoice transaction trans txn receipt purchase sale ticket basket booking bill bestell "
+    "bestellung auftrags rechnungs beleg commande decommande facture defacture pedido depedido dopedido factura "
+    "defactura fatura orden deorden venda venta 订单 交易 发票"
+)
+_CUSTOMER_NAME = (
+    "customername clientname buyername 买家会员名 会员名 客户名称 客户姓名 客户名 用户名 买家昵称 kundenname nomclient "
+    "nomduclient nombrecliente nombredelcliente nomecliente nomedocliente"
+)
+LINE_TOTALS = "linetotal lineamount linevalue linerevenue itemtotal lineitemtotal extendedprice positionsbetrag"
+ORDER_TOTALS = (
+    "ordertotal totalorder grandtotal ordervalue orderamount ordertotalamount totalordervalue invoicetotal "
+    "invoiceamount bestellwert bestellsumme rechnungsbetrag gesamtbetrag totalcommande montantcommande "
+    "montantdelacommande totalpedido totaldopedido totaldelpedido valordopedido 订单金额 订单总额"
+)
+LIFETIME_SPEND = (
+    "monetary monetaryvalue monetaryamount monetarytotal totalspend totalspent totalspending lifetimevalue "
+    "lifetimespend ltv clv amountspent gesamtumsatz monetario valormonetario gastototal totalgasto 消费总额 累计消费金额 "
+    "总消费金额"
+)
+
+_ROLE_NAMES = {
+    "customer": f"customeruniqueid {_either_way(_CUSTOMER, _ID)} buyeruserid {_CUSTOMER} {_CUSTOMER_NAME} username",
+    "email": (
+        "email emailaddress customeremail customeremailaddress billingemail buyeremail contactemail useremail "
+        "clientemail emailbilling mail emailadresse courriel adresseemail adressemail correo correoelectronico "
+        "emailcliente emaildocliente 邮箱 电子邮箱 电子邮件"
+    ),
+    "order": f"{_either_way(_ORDER, _ID)} 单号 order invoice receipt bestellung auftrag rechnung commande pedido factura",
+    "date": (
+        "orderdate dateordered orderedat orderdatetime ordertime ordertimestamp ordercreatedat orderplaced placedat "
+        "purchasedate dateofpurchase purchasedat purchasetime orderpurchasetimestamp invoicedate transactiondate "
+        "transactiontime transdate txndate saledate salesdate dateofsale bestelldatum auftragsdatum kaufdatum "
+        "rechnungsdatum belegdatum datecommande datedecommande datedelacommande datedachat dateachat datefacture "
+        "datedefacture datedevente fechapedido fechadepedido fechadelpedido fechacompra fechadecompra fechaventa "
+        "fechadeventa fechafactura datapedido datadopedido datacompra datadacompra datadecompra datavenda datadavenda "
+        "订单创建时间 下单时间 下单日期 订单日期 订单时间 购买日期 购买时间 交易日期 交易时间 消费日期 "
+        "date datetime datum fecha data 日期 createdat createddate datecreated created createdon timestamp day time 时间 "
+        "paymentdate paidat datepaid 付款时间"
+    ),
+    "amount": (
+        f"convertedamount baseamount amountbase {LINE_TOTALS} 买家实际支付金额 实付金额 {ORDER_TOTALS} netsales netrevenue "
+        "totalamount amount total totalprice sales revenue salesamount saleamount totalsales totalrevenue totalvalue "
+        "purchaseamount transactionamount transactionvalue amountpaid paidamount totalpaid paymentamount paymentvalue "
+        "netamount grossamount grosssales dollarvalue spend spent value amt turnover gmv betrag umsatz gesamtpreis summe "
+        "gesamt wert nettobetrag bruttobetrag montant montanttotal montantttc totalttc montantht totalht ventes "
+        "chiffredaffaires ca importe importetotal monto montototal ventas ingresos valortotal valor vendas receita "
+        f"金额 销售额 销售金额 消费金额 支付金额 交易金额 总金额 总价 {LIFETIME_SPEND} subtotal"
+    ),
+    "quantity": (
+        "quantity qty quantityordered orderquantity lineitemquantity itemquantity units unitssold menge anzahl "
+        "stuckzahl quantite qte cantidad unidades quantidade qtd qtde 数量 购买数量"
+    ),
+    "price": (
+        "unitprice priceeach priceperunit price itemprice lineitemprice productprice saleprice einzelpreis stuckpreis "
+        "preis prixunitaire prix preciounitario precio precounitario valorunitario preco 单价 价格"
+    ),
+    "status": (
+        "financialstatus paymentstatus orderstatus transactionstatus invoicestatus status orderstate bestellstatus "
+        "zahlungsstatus statut statutdelacommande statutcommande etat estadodelpedido estadopedido statusdopedido "
+        "situacao 订单状态 交易状态 状态 estado state transactiontype type"
+    ),
+    "refund": (
+        "convertedamountrefunded refundedamount amountrefunded totalrefunded refundamount refundtotal totalrefund "
+        "orderrefundamount refunded refunds refund erstattung erstattet erstattungsbetrag remboursement montantrembourse "
+        "reembolso importereembolsado valorreembolsado 退款金额"
+    ),
+    "currency": (
+        "convertedcurrency currency currencycode ordercurrency ccy wahrung waehrung devise monnaie moneda divisa moeda "
+        "币种 货币"
+    ),
+    "cancelled": "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled storniert",
+    "recency": (
+        "recencydays recency recencyindays dayssincelastpurchase dayssincelastorder dayssincepurchase dayssincelastvisit "
+        "daysinactive lastpurchasedays recence recencia aktualitat tageseitletztemkauf 最近消费间隔 最近购买天数 r"
+    ),
+    "last_purchase": (
+        "lastpurchasedate lastorderdate lastpurchase lastorder lastorderat lastpurchaseat lasttransactiondate "
+        "dateoflastpurchase dateoflastorder mostrecentpurchase mostrecentorder mostrecentvisit lastinvoicedate "
+        "letzterkauf letztebestellung letzteskaufdatum dernierachat datedudernierachat datedernierachat dernierecommande "
+        "ultimacompra fechaultimacompra fechadeultimacompra dataultimacompra datadaultimacompra ultimopedido "
+        "最近购买日期 最后购买日期 最近消费日期 最近消费时间 最近购买时间 最后下单时间"
+    ),
+    "frequency": (
+        "frequency purchasefrequency totalorders numberoforders numorders norders ordercount orderscount orders "
+        "numberofpurchases numpurchases purchasecount totalpurchases purchases transactioncount transactions "
+        "haufigkeit anzahlbestellungen bestellungen frequence nombredecommandes commandes frecuencia frequencia pedidos "
+        "numerodepedidos 消费频率 消费次数 购买次数 购买频率 订单数 f"
+    ),
+    "monetary": (
+        f"{LIFETIME_SPEND} totalrevenue totalsales totalamount revenue spend spent sales amount total umsatz montant "
+        "montanttotal importe monto valor valortotal 消费金额 金额 m"
+    ),
+    "name": f"{_CUSTOMER_NAME} fullname name billingname nom nombre nome 姓名",
+    "consent": (
+        "acceptsmarketing acceptsemailmarketing marketingconsent emailconsent emailmarketingconsent consent "
+        "marketingoptin emailoptin optin newsletter newsletteroptin subscribed emailsubscribed emailmarketing "
+        "checkoutpromotionalconsent einwilligung werbeeinwilligung consentement consentimiento aceptamarketing "
+        "consentimento aceitamarketing 同意营销 接受营销"
+    ),
+    "opt_out": "unsubscribed optout optedout marketingoptout emailoptout donotcontact donotemail abgemeldet 退订",
+}
+RANKS = {
+    role: {name: rank for rank, name in reversed(list(enumerate(names.split())))} for role, names in _ROLE_NAMES.items()
+}
+
+# A header with none of the exact names may still say what it is: (one of these words, none of those).
+LOOSE_NAMES = {
+    "date": (
+        "date datum fecha data datetime timestamp dt",
+        "ship shipped shipping delivery delivered due birth dob signup registered registration joined first last "
+        "customer cancelled refunded refund updated modified expiry deposit dispute envio entrega livraison",
+    ),
+    "amount": (
+        "amount total sales revenue spend value betrag umsatz montant importe monto valor",
+        "tax vat discount shipping freight fee fees refund refunded tip cost profit quantity qty items units orders "
+        "count weight id no rate percent balance points average avg",
+    ),
+    "email": ("email mail", "accepts consent opt optin marketing status staff seller rep agent sent opened subscribed"),
+}
+
+CONTACT_WORDS = set(
+    "email mail phone mobile telephone tel country company firstname lastname surname vorname nachname land telefon "
+    "firma pays prenom pais apellido telefono telefone sobrenome 国家 电话 手机 手机号".split()
+)
+CONTACT_NAMES = {"firstname", "lastname", "billingfirstname", "billinglastname"}
+ORDER_WORDS = set(
+    "order invoice transaction line lineitem item items product sku stock stockcode description category quantity qty "
+    "price discount coupon profit tax taxes fee fees shipping ship shipped payment paid fulfillment fulfilled refund "
+    "refunded currency amount total subtotal sales status row card captured receipt notes note vendor risk device "
+    "staff employee deposit time date cancelled tip tender balance duties event artikel produkt menge preis produit "
+    "article producto produto 商品 产品 商品名称".split()
+)
+ID_WORDS = set("id no nr nummer uuid guid key zip zipcode postcode plz cep ssn iban 邮编".split())
+ID_NAMES = set(
+    "row rownumber rownum index idx serial accountnumber cardnumber customernumber housenumber clientnum postalcode "
+    "codepostal codigopostal userid customerid storeid custid".split()
+)
+PHONE_WORDS = set("phone mobile tel telephone fax telefon telefono telefone 电话 手机".split())
+CODE_WORDS = set(
+    "code region channel type category class group segment cluster label status gender sex store branch country "
+    "state city tier".split()
+)
+
+TOTAL_ROW = (
+    r"(?i)^((grand|sub|overall)[ -]?)?(totals?|totale?s|totaux|sum|summe|gesamt(summe|ergebnis)?|zwischensumme|somme|"
+    r"sous-total|suma|soma|合计|总计|小计|汇总)( g[eé]n[eé]ral| geral)?([ :(].*)?$|^.+ (total|ergebnis)$"
+)
+MISSING = [
+    *"na n/a n.a. n.a nan null none nil nat missing unknown - -- --- – — ? . \\n <na> (blank) k.a. n.d. n/d nd s/d".split(),
+    *"#n/a #nv #value! #div/0! #ref! #name? #num! #null! 无 空 暂无 未知".split(),
+]
+# Case matters in IDs, where "NA" and "Nan" are names.
+MISSING_IDS = ["NULL", "null", "nan", "NaN", "None", "N/A", "n/a", "#N/A", "#NV", "\\N", "-", "--", "<NA>", "(blank)"]
+GUESTS = [
+    *"guest anonymous unknown walk-in walkin gast anonym invité anonyme invitado anónimo convidado".split(),
+    *["walk in", "walk-in customer", "guest customer", "guest user", "not logged in", "游客", "散客", "匿名"],
+]
+YES = set("yes y true t 1 x subscribed optin optedin granted accepted ja oui si sim wahr vrai verdadero 是".split())
+NO = set("no n false f 0 nein non nao falsch faux falso 否".split())
+
+_VOID = (
+    "cancel void fail unpaid notpaid neverpaid declin denied reject expired abandon draft trash fraud deleted incomplete "
+    "uncaptured blocked requirespayment storn abgebrochen fehlgeschlagen unbezahlt annul echou echec impaye refuse "
+    "anulad fallid rechazad impagad nopagad falh recusad naopago 关闭 取消 失败 未付款 待付款 未支付 等待买家付款"
+)
+_REFUNDED = "refunded returned chargeback erstattet rembours reembolsad devuelt devolvid estornad 退款成功 已退款 全额退款 已退货"
+_CREDITS = "refund return creditnote creditmemo gutschrift retoure avoir reembolso devolucion devolucao 退款 退货"
+_STILL_COUNTS = "partial partly teilweise partiel parcial 部分 request notrefunded notreturned notcancel"
+
+
+@lru_cache(maxsize=1)
+def known_headers() -> frozenset[str]:
+    return frozenset(name for ranks in RANKS.values() for name in ranks if len(name) > 1) | {"id", "country"}
+
+
+def _any_of(stems: str) -> str:
+    return "|".join(stems.split())
+
+
+# The first that matches decides. "credit" is a row that is itself a refund; "refunded" is a sale that was undone.
+STATUS_PATTERNS: tuple[tuple[State, str], ...] = (
+    ("credit", f"^({_any_of(_CREDITS)})$"),
+    ("counts", _any_of(_STILL_COUNTS)),
+    ("refunded", _any_of(_REFUNDED)),
+    ("void", _any_of(_VOID)),
+)
+
+
+def status_meaning(status: str) -> State:
+    return next((state for state, pattern in STATUS_PATTERNS if re.search(pattern, key(status))), "counts")

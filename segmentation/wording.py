@@ -1,0 +1,98 @@
+"""Numbers and lists as a person would say them."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable
+
+_LABELS = {
+    "customer_id": "Customer",
+    "segment_name": "Segment",
+    "recency_days": "Days since last order",
+    "frequency": "Orders",
+    "monetary": "Total spend",
+    "average_order_value": "Average order value",
+    "tenure_days": "Days since first order",
+    "orders_per_month": "Orders per month",
+    "days_between_orders": "Days between orders",
+    "refund_share": "Share refunded",
+}
+
+
+def label(column: str) -> str:
+    """The product's own columns in words, and the user's with spaces for underscores."""
+    if column in _LABELS:
+        return _LABELS[column]
+    spaced = column.replace("_", " ").strip() or column
+    return spaced[0].upper() + spaced[1:] if spaced.islower() else spaced
+
+
+def number(value: float) -> str:
+    """Three significant digits, or every digit before the point."""
+    if not math.isfinite(value):
+        return "–"
+    if abs(value) >= 100 or value == round(value):
+        return f"{value + 0.0:,.0f}"
+    return exact(float(f"{value:.3g}"))
+
+
+def exact(value: float) -> str:
+    return f"{value + 0.0:,.12g}" if abs(value) >= 1e-4 or value == 0 else f"{value:.12f}".rstrip("0")
+
+
+def percent(share: float) -> str:
+    """Never rounds something to nothing, or nearly all to all."""
+    if not math.isfinite(share):
+        return "–"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < abs(share) < 0.02 or 0.99 < share < 1 else f"{share + 0.0:.0%}"
+
+
+def count(amount: float, noun: str, plural: str = "") -> str:
+    return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def day(date: dt.date) -> str:
+    return f"{date.day} {date:%b %Y}"
+
+
+def listing(items: Iterable[str], joiner: str = "and", most: int = 12) -> str:
+    parts = list(items)
+    if len(parts) > most:
+        parts = [*parts[:most], f"{len(parts) - most} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def quoted(text: object, most: int = 60) -> str:
+    return f"“{shortened(str(text), most)}”"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def roundest(low: float, high: float) -> float:
+    """The number from `low` up to but not including `high` that a person is likeliest to say."""
+    if low <= 0 < high:
+        return 0.0
+    power = math.floor(math.log10(max(abs(low), abs(high), 1e-300))) + 1
+    for exponent in range(power, power - 13, -1):
+        for step in (10.0**exponent, 5 * 10.0 ** (exponent - 1)):
+            nearest = round((low + high) / 2 / step)
+            for multiple in (nearest, nearest - 1):
+                if low <= (candidate := float(f"{multiple * step:.12g}")) < high:
+                    return candidate
+    return float(low)
+
+
+def compact(value: float) -> str:
+    for size, suffix in ((1e12, "tn"), (1e9, "bn"), (1e6, "m")):
+        if abs(value) >= size:
+            return f"{number(value / size)}{suffix}"
+    return number(value)
