@@ -1,0 +1,118 @@
+"""Checks that speak only when something is wrong, each with a change that mends it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from segmentation.errors import Choice, Note
+from segmentation.evaluate.advice import Advice, tiny_share
+from segmentation.evaluate.sweep import Sweep
+from segmentation.model.model import Model
+from segmentation.recipe import MAX_K, Recipe
+from segmentation.wording import label, listing, percent, quoted
+
+_RESHAPE = Choice("Handle skew automatically", {"skew": "auto", "skews": {}, "scale": "standard", "k": None})
+
+
+def scaled_sample(sweep: Sweep) -> pd.DataFrame:
+    """Features after reshaping and scaling, before any reduction."""
+    features = sweep.features
+    scaled = features.space.scaled(features.values[sweep.cloud.even_rows(20_000)])
+    return pd.DataFrame(scaled, columns=[each.key for each in features.space.inputs])
+
+
+def distance_shares(sweep: Sweep) -> pd.Series:
+    space = sweep.features.space
+    variances = pd.Series(space.scaled(sweep.features.values).var(axis=0), [each.column for each in space.inputs])
+    return variances.groupby(level=0, sort=False).sum() / variances.sum()
+
+
+def correlations(sweep: Sweep) -> pd.DataFrame:
+    return scaled_sample(sweep)[list(sweep.features.space.numeric_columns)].corr()
+
+
+@dataclass(frozen=True)
+class Checkup:
+    sweep: Sweep
+    recipe: Recipe
+    model: Model
+    advice: Advice | None
+
+    def findings(self) -> list[Note]:
+        checks = [*self._dominance(), *self._correlation(), *self._sizes()]
+        return checks + (list(self._fit(self.advice, self.model.recipe.shaping.k or 2)) if self.advice else [])
+
+    def _dominance(self) -> Iterator[Note]:
+        shares = distance_shares(self.sweep)
+        if len(shares) > 1 and shares.max() > max(0.6, 1.6 / len(shares)) and self.recipe["method"] != "rfm":
+            parts = listing(
+                (f"{label(name)} {percent(share)}" for name, share in shares.sort_values(ascending=False).items()),
+                most=5,
+            )
+            text = f"{quoted(label(shares.idxmax()))} decides nearly alone who is close to whom. Shares of the distance: {parts}."
+            yield Note(
+                "dominant_feature",
+                text,
+                Choice("Give each feature the same say", {"scale": "standard", "weights": {}}),
+                True,
+            )
+
+    def _correlation(self) -> Iterator[Note]:
+        table = correlations(self.sweep)
+        if len(table) < 2 or self.recipe["reduce"] != "none" or self.recipe["method"] == "rfm":
+            return
+        strength = np.triu(np.nan_to_num(table.abs().to_numpy()), 1)
+        first, second = (table.columns[place] for place in np.unravel_index(strength.argmax(), strength.shape))
+        if strength.max() > 0.9:
+            text = f"{quoted(label(first))} and {quoted(label(second))} say nearly the same (correlation {table.loc[first, second]:.2f}), so that one thing counts twice."
+            rest = [name for name in self.sweep.features.space.columns if name != second]
+            drop = Choice(f"Leave out {quoted(label(second), 30)}", {"features": rest})
+            yield Note(
+                "correlated",
+                text,
+                Choice("Combine them into factors", {"reduce": "varimax"}) if len(table) > 4 else drop,
+                True,
+            )
+
+    def _sizes(self) -> Iterator[Note]:
+        if self.recipe["purpose"] == "unusual" or not self.recipe.fitting.has_k:
+            return
+        segments, k = self.model.segments[bool(self.model.vip) :], self.model.recipe.shaping.k or 2
+        smallest, largest = min(segments, key=lambda s: s.share), max(segments, key=lambda s: s.share)
+        untreated = self.recipe["skew"] == "none" or self.recipe["scale"] == "none"
+        if smallest.share < tiny_share(self.sweep.features) * sum(s.share for s in segments):
+            fewer = Choice(f"Use {k - 1} segments", {"k": k - 1}) if k > 2 else Choice("Cap the extremes", {"cap": 1})
+            text = f"{quoted(smallest.name)} holds only {percent(smallest.share)} of customers, too few for a campaign of its own."
+            yield Note("tiny_segment", text, _RESHAPE if untreated else fewer, True)
+        if largest.share > 0.8:
+            more = Choice(f"Use {min(MAX_K, k + 2)} segments", {"k": min(MAX_K, k + 2), "merge": ()})
+            text = f"{quoted(largest.name)} holds {percent(largest.share)} of customers, so it says little about them."
+            yield Note("giant_segment", text, _RESHAPE if untreated else more, True)
+
+    def _fit(self, advice: Advice, k: int) -> Iterator[Note]:
+        if advice.elbow is None and advice.verdicts.get(k) != "natural clusters" and not self.recipe["use_rules"]:
+            exact = Choice("Use the simple rules as the segments", {"use_rules": True})
+            text = (
+                "The elbow curve has no clear bend, so no number of segments is the true one. Pick what you can act on."
+            )
+            yield Note(
+                "no_elbow", text, Choice(f"Use the suggested {advice.k}", {"k": None}) if k != advice.k else exact
+            )
+        misfits = {
+            n: float(np.average(s < 0, weights=self.sweep.sample.weights)) for n, s in self.sweep.silhouettes.items()
+        }
+        if misfits.get(k, 0) > 0.1:
+            best = min((n for n in misfits if n != k), key=misfits.__getitem__, default=k)
+            text = f"{percent(misfits[k])} of customers are closer to another segment's members than to their own."
+            yield Note("negative_silhouettes", text, Choice(f"Use {best} segments", {"k": best}), True)
+        if not self.sweep.split(k).fit.converged:
+            limit = self.recipe["max_iter"]
+            text = f"K-means was stopped at its limit of {limit:,} rounds, before the centres had settled."
+            yield Note(
+                "not_converged",
+                text,
+                Choice("Allow more rounds", {"max_iter": min(10_000, max(300, limit * 10))}),
+                True,
+            )

@@ -1,0 +1,1 @@
+"""Profiles, names and rules, in the analyst's own units."""

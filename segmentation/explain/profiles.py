@@ -1,0 +1,67 @@
+"""What each segment's customers are like, in original units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from segmentation.types import Floats, Ints
+
+EVERYONE = 0
+_QUANTILES = {"p5": 0.05, "low": 0.25, "median": 0.5, "high": 0.75, "p95": 0.95}
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """`table` is indexed by (segment, measure); segment EVERYONE is all placed customers together."""
+
+    table: pd.DataFrame
+    sizes: Ints
+
+    def of(self, segment: int, measure: str) -> pd.Series:
+        return self.table.loc[segment, measure]
+
+
+def profile(measures: Sequence[tuple[str, Floats]], labels: Ints, segments: int) -> Profiles:
+    """Blanks are skipped, not filled: a profile describes what is known."""
+    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels, minlength=segments + 1)
+    rows = {}
+    for name, values in measures:
+        placed = values[order[sizes[0] :]]
+        everyone = _summary(placed)
+        for segment, part in enumerate([placed, *np.split(placed, np.cumsum(sizes[1:-1]))]):
+            own = _summary(part) if segment else everyone
+            # A ratio of means says nothing about a measure that is often negative.
+            has_index = everyone["mean"] > 0 and everyone["p5"] >= 0
+            rows[segment, name] = own | {
+                "index": 100 * own["mean"] / everyone["mean"] if has_index else np.nan,
+                "standing": _standing(own["median"], everyone) if segment else 0.5,
+            }
+    return Profiles(
+        pd.DataFrame.from_dict(rows, orient="index").drop(columns="sorted"), np.r_[sizes[1:].sum(), sizes[1:]]
+    )
+
+
+def _summary(values: Floats) -> dict:
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    if not len(ordered):
+        return dict.fromkeys([*_QUANTILES, "mean", "std", "ones"], np.nan) | {"sum": 0.0, "sorted": ordered}
+    places = np.array(list(_QUANTILES.values())) * (len(ordered) - 1)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return dict(zip(_QUANTILES, below + (above - below) * (places % 1))) | {
+        "mean": ordered.mean(),
+        "std": ordered.std(),
+        "sum": ordered.sum(),
+        "ones": np.searchsorted(ordered, 1, "right") / len(ordered),
+        "sorted": ordered,
+    }
+
+
+def _standing(value: float, everyone: dict) -> float:
+    """The share of customers below this value, counting ties as half."""
+    ordered = everyone["sorted"]
+    if np.isnan(value):
+        return np.nan
+    return float(np.searchsorted(ordered, value, "left") + np.searchsorted(ordered, value, "right")) / 2 / len(ordered)

@@ -1,0 +1,1 @@
+"""Customers become points: fill, reshape, scale, weigh and reduce."""

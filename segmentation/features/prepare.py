@@ -1,0 +1,254 @@
+"""Choose the features and learn their Space from the customers who will be grouped."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from segmentation.customers.customers import Customers
+from segmentation.errors import Note, SegmentationError
+from segmentation.features.reduce import fit_projection
+from segmentation.features.reshape import Step, fit_step
+from segmentation.features.space import Component, Input, Space
+from segmentation.reading.vocabulary import key
+from segmentation.recipe import Preparing, Skew
+from segmentation.types import Floats, Mask, Record
+from segmentation.wording import count, label, listing, number, quoted, roundest
+
+MAX_CATEGORIES = 20
+MAX_INPUTS = 200
+
+
+class Vip(Record):
+    """Whoever spends more than this is a segment apart."""
+
+    column: str
+    above: float
+
+    def holds(self, frame: pd.DataFrame) -> Mask:
+        return (frame[self.column] > self.above).to_numpy()
+
+
+@dataclass(frozen=True)
+class Features:
+    """`grouped` marks the customers in `values`: buyers who are neither set aside nor VIPs."""
+
+    customers: Customers
+    space: Space
+    vip: Vip | None
+    grouped: Mask
+    values: Floats
+    emphasis: Floats | None
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.space.points(self.values)
+
+
+def default_features(customers: Customers) -> tuple[str, ...]:
+    """R, F and M where at least two are there, and otherwise every measure."""
+    rfm = customers.rfm.columns()
+    return rfm if len(rfm) >= 2 else customers.measures
+
+
+def prepare(customers: Customers, choices: Preparing) -> Features:
+    columns = _chosen(customers, choices)
+    frame, grouped = customers.frame, ~customers.no_purchase
+    if not grouped.any():
+        raise SegmentationError("None of the customers has a purchase.", "Check the amount and status columns.")
+    numeric = [name for name in columns if _is_numeric(customers, name)]
+    missing = {name: blank for name in numeric if (blank := grouped & frame[name].isna().to_numpy()).any()}
+    missing = {name: blank for name, blank in missing.items() if blank.sum() < grouped.sum()}
+    notes = []
+    if missing:
+        incomplete = np.logical_or.reduce(list(missing.values()))
+        fate = "They were set aside." if choices.missing == "aside" else "The median stands in for it."
+        where = listing(f"{quoted(label(name))} ({blank.sum():,})" for name, blank in missing.items())
+        notes.append(
+            Note("missing", f"A value is missing for {count(int(incomplete.sum()), 'customer')}: {where}. {fate}")
+        )
+        grouped = grouped & ~incomplete if choices.missing == "aside" else grouped
+    vip = _vip(customers, grouped, choices.vip) if choices.vip else None
+    grouped = grouped & ~vip.holds(frame) if vip else grouped
+    members = frame[columns] if grouped.all() else frame.loc[grouped, columns]
+    focused = can_focus(customers, columns) and _wants_focus(choices)
+    if focused:
+        choices = _with_focus(choices, str(customers.rfm.recency))
+    inputs = _inputs(members, numeric, customers, choices, notes)
+    space = Space(inputs=inputs, sets_missing_aside=choices.missing == "aside")
+    values = space.values(members)
+    if choices.reduce != "none":
+        space = space.model_copy(update={"components": _components(space, values, choices)})
+    emphasis = _likeliness(customers, space, values) if focused else None
+    return Features(customers, space, vip, grouped, values, emphasis, tuple(notes))
+
+
+def can_focus(customers: Customers, columns: Iterable[str]) -> bool:
+    return set(columns) == set(customers.rfm.columns()) and customers.has_rfm
+
+
+def _wants_focus(choices: Preparing) -> bool:
+    """Unless the user says, only while nothing else has been set by hand: they then get plain K-means."""
+    untouched = choices.skew == "auto" and choices.scale == "standard" and not (choices.skews or choices.weights)
+    fits = choices.purpose == "divide" and choices.reduce == "none" and not choices.cap
+    return fits and (untouched if choices.focus is None else choices.focus)
+
+
+def _with_focus(choices: Preparing, recency: str) -> Preparing:
+    """Recency says most about who buys next, and in days its long tail of the departed takes up the whole scale."""
+    skews = {recency: "percentile"} if choices.skew == "auto" else {}
+    return choices.model_copy(update={"skews": skews | choices.skews, "weights": {recency: 2} | choices.weights})
+
+
+def _likeliness(customers: Customers, space: Space, values: Floats) -> Floats | None:
+    """Each customer's pull on the centres. Without it, most segments go on telling lapsed one-time buyers apart."""
+    column = dict(zip(space.columns, values.T))
+    if customers.rfm.recency not in column:
+        return None
+    returned = column.get(str(customers.rfm.frequency), np.ones(len(values))) > 1
+    return np.where(returned, 4, 1) / np.sqrt(np.maximum(column[str(customers.rfm.recency)], 0) + 30)
+
+
+def find_feature(customers: Customers, wanted: str) -> str:
+    names = list(customers.frame.columns[1:])
+    matches = [name for name in names if name == wanted] or [n for n in names if key(wanted) in (key(n), key(label(n)))]
+    if not matches:
+        is_id = wanted in ("customer_id", customers.plan.roles.customer)
+        problem = (
+            f"{quoted(wanted)} is the customer's ID, not a feature."
+            if is_id
+            else f"There is no feature {quoted(wanted)}."
+        )
+        raise SegmentationError(problem, f"Choose from {listing(map(quoted, customers.measures), most=30)}.")
+    return matches[0]
+
+
+def _chosen(customers: Customers, choices: Preparing) -> list[str]:
+    if choices.features is None and not default_features(customers):
+        raise SegmentationError(
+            "The table has no numeric column to segment on (IDs, codes and 0/1 flags are not used by default).",
+            "Use a file with amounts or counts, or name the columns with --features.",
+        )
+    wanted = default_features(customers) if choices.features is None else choices.features
+    if not wanted:
+        raise SegmentationError("No feature is chosen.", "Choose at least one.")
+    columns = list(dict.fromkeys(find_feature(customers, name) for name in wanted))
+    weights = {find_feature(customers, name): weight for name, weight in choices.weights.items()}
+    columns = [name for name in columns if weights.get(name, 1) > 0]
+    if not columns:
+        raise SegmentationError("Every feature's weight is zero.", "Give at least one a weight above zero.")
+    for name in columns:
+        if name in customers.unreadable:
+            raise customers.unreadable[name]
+    return columns
+
+
+def _is_numeric(customers: Customers, name: str) -> bool:
+    return name in customers.measures or (name in customers.codes and customers.frame[name].dropna().isin([0, 1]).all())
+
+
+def _vip(customers: Customers, buyers: Mask, percent: float) -> Vip:
+    column = customers.rfm.monetary
+    if not column:
+        raise SegmentationError("A VIP tier needs a spend column.", "Name it with --amount, or do without the tier.")
+    spend = np.sort(customers.frame[column][buyers].dropna().to_numpy())
+    wanted = max(1, round(len(spend) * percent / 100))
+    # Customers who spent the same stay together, on whichever side is nearer the wanted size.
+    cuts = np.flatnonzero(np.diff(spend)) + 1
+    if not len(cuts):
+        raise SegmentationError(
+            "Every customer spent the same, so there are no top spenders.", "Do without the VIP tier."
+        )
+    cut = cuts[np.abs(len(spend) - cuts - wanted).argmin()]
+    return Vip(column=column, above=roundest(spend[cut - 1], spend[cut]))
+
+
+def _inputs(
+    members: pd.DataFrame, numeric: list[str], customers: Customers, choices: Preparing, notes: list[Note]
+) -> tuple[Input, ...]:
+    skews = {find_feature(customers, name): skew for name, skew in choices.skews.items()}
+    weights = {find_feature(customers, name): weight for name, weight in choices.weights.items()}
+    constant = [name for name in members if not _varies(members[name], name in numeric)]
+    if len(constant) == members.shape[1]:
+        raise SegmentationError(
+            f"There is nothing to tell the customers apart: {count(len(members), 'customer')} with the same values.",
+            "Use a file with more customers, or choose other features.",
+        )
+    if constant:
+        names = listing(quoted(label(name)) for name in constant)
+        notes.append(Note("constant", f"Left out of the features, being the same for everyone: {names}."))
+    fitted: dict[str, list[Input]] = {}
+    variances = []
+    for name in (name for name in numeric if name not in constant):
+        skew: Skew = skews.get(name, choices.skew)
+        skew = "none" if name in customers.codes or (choices.purpose == "unusual" and name not in skews) else skew
+        values = members[name].to_numpy(float)
+        blank = np.isnan(values)
+        fill = float(np.median(values[~blank]))
+        values = np.where(blank, fill, values) if blank.any() else values
+        step = fit_step(values, skew, choices.scale, choices.cap)
+        if step.shift:
+            notes.append(
+                Note(
+                    "shifted",
+                    f"{quoted(label(name))} is often negative, so {number(step.shift)} was added before the log.",
+                )
+            )
+        fitted[name] = [Input(column=name, fill=fill, step=step)]
+        if len(numeric) < members.shape[1]:
+            variances.append(np.sort(step.apply(values)).var())
+    for name in (name for name in members if name not in numeric and name not in constant):
+        fitted[name] = _one_hot(members[name], float(np.mean(variances)) if variances else 1.0)
+    inputs = tuple(_weighed(each, weights.get(name, 1)) for name in members for each in fitted.get(name, ()))
+    if len(inputs) > MAX_INPUTS:
+        raise SegmentationError(
+            f"{len(inputs)} features are more than the limit of {MAX_INPUTS}.", "Choose fewer with --features."
+        )
+    return inputs
+
+
+def _varies(column: pd.Series, is_numeric: bool) -> bool:
+    return bool(column.min() < column.max()) if is_numeric else column.nunique(dropna=False) > 1
+
+
+def _one_hot(column: pd.Series, variance: float) -> list[Input]:
+    """Together the categories vary as much as one numeric feature does, however many they are."""
+    counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    shares = counts[counts > 1].head(MAX_CATEGORIES) / len(column)
+    if shares.sum() < 0.5 * counts.sum() / len(column) or shares.empty:
+        raise SegmentationError(
+            f"{quoted(column.name)} has {count(len(counts), 'different value')}, too many to be a category.",
+            "Leave it out of the features.",
+        )
+    factor = float(np.sqrt(variance / (shares * (1 - shares)).sum()))
+    return [
+        Input(column=str(column.name), category=value, step=Step(offset=float(share), factor=factor))
+        for value, share in shares.items()
+    ]
+
+
+def _weighed(each: Input, weight: float) -> Input:
+    """Distances are squared, so the root makes a weight of 2 count twice."""
+    step = each.step.model_copy(update={"factor": each.step.factor * weight**0.5})
+    return each.model_copy(update={"step": step})
+
+
+def _components(space: Space, values: Floats, choices: Preparing) -> tuple[Component, ...]:
+    scaled = space.scaled(values)
+    projection, loadings = fit_projection(scaled, choices.reduce, choices.components)
+    components: dict[str, Component] = {}
+    for position, (weights, loading) in enumerate(zip(projection.T, loadings.T), 1):
+        strongest = [i for i in np.argsort(-np.abs(loading))[:2] if abs(loading[i]) >= 0.6 * loading.max()]
+        name = space.inputs[strongest[0]].label
+        name += "".join(f" {'and' if loading[i] > 0 else 'against'} {space.inputs[i].label}" for i in strongest[1:])
+        name = f"{name} ({position})" if name in components else name
+        step = (
+            Step()
+            if choices.component_skew == "none"
+            else fit_step(scaled @ weights, choices.component_skew, "standard")
+        )
+        components[name] = Component(name=name, weights=weights.tolist(), loadings=loading.round(4).tolist(), step=step)
+    return tuple(components.values())

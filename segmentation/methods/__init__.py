@@ -1,0 +1,1 @@
+"""Ways to group points. Each ends in plain numbers that place any customer."""

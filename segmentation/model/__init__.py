@@ -1,0 +1,1 @@
+"""The saved model and the segmentation that applying it gives."""

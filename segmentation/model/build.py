@@ -1,0 +1,138 @@
+"""From a method's groups to a whole Model: numbers, merges, rules and names."""
+
+import numpy as np
+
+from segmentation.errors import SegmentationError
+from segmentation.explain.names import VIP, Name, rfm_names, trait_names, unique
+from segmentation.explain.profiles import Profiles
+from segmentation.explain.tree import Lesson, Node, fit_tree, held_out_agreement
+from segmentation.features.prepare import Features
+from segmentation.methods.cloud import Cloud
+from segmentation.methods.grid import GROUP_NAMES, Grid
+from segmentation.model.continuity import continued
+from segmentation.model.drift import spreads_of
+from segmentation.model.model import COLOURS, Baseline, Model, Placement, Segment, rfm_values, rule_inputs
+from segmentation.model.segmentation import Placed, Segmentation, profile_of
+from segmentation.recipe import Naming, Recipe
+from segmentation.types import Floats, Ints
+
+
+def build(
+    features: Features,
+    cloud: Cloud,
+    placement: Placement,
+    recipe: Recipe,
+    sample_size: int | None,
+    earlier: Placed | None,
+) -> Segmentation:
+    """With `earlier`, a saved model's view of the same customers, names and colours carry over."""
+    customers, space, shaping = features.customers, features.space, recipe.shaping
+    is_grid = isinstance(placement, Grid)
+    groups = placement.place(rfm_values(space, customers.rfm, features.values) if is_grid else cloud.points)
+    worth, first = _worth(features), 2 if features.vip else 1
+    numbers = _by_worth(groups + 1, worth, max(placement.groups) + 1, first)
+    if shaping.merge:
+        merged = _merged(shaping.merge, first, int(numbers.max()))[numbers]
+        numbers = _by_worth(merged[groups + 1], worth, int(merged.max()), first)[merged]
+    labels = numbers[groups + 1]
+    lesson = Lesson.of(features.values, labels, cloud.order)
+    tree = fit_tree(lesson, shaping.leaves)
+    if shaping.use_rules:
+        again = _by_worth(tree.place(features.values), worth, int(numbers.max()), first)
+        tree, numbers = tree.renumbered(dict(enumerate(again.tolist()))), again[numbers]
+        labels = tree.place(features.values)
+    agreeing = np.count_nonzero(tree.place(features.values) == labels)
+
+    everyone = np.zeros(len(customers), np.int16)
+    everyone[features.grouped] = labels
+    if features.vip:
+        vips = features.vip.holds(customers.frame) & ~customers.no_purchase & ~space.set_aside(customers.frame)
+        everyone[vips], agreeing = 1, agreeing + np.count_nonzero(vips)
+        spend = [each.key for each in rule_inputs(space, features.vip)].index(features.vip.column)
+        tree = Node(input=spend, at_most=features.vip.above, low=tree, high=Node(segment=1))
+    profiles = profile_of(customers, rule_inputs(space, features.vip), everyone, int(everyone.max()))
+    names = _names(features, profiles, numbers[1:].tolist() if is_grid else None)
+    colours = [COLOURS[place % len(COLOURS)] for place in range(len(names))]
+    names, colours, matches = continued(earlier, everyone, names, colours) if earlier else (names, colours, ())
+    model = Model(
+        recipe=_as_saved(recipe),
+        plan=customers.plan,
+        rfm=customers.rfm,
+        space=space,
+        is_focused=features.emphasis is not None and recipe.fitting.method == "kmeans",
+        vip=features.vip,
+        placement=placement,
+        segment_of_group=np.maximum(numbers[1:], first).tolist(),
+        tree=tree,
+        segments=[
+            Segment(
+                number=n,
+                name=name.text,
+                colour=colour,
+                action=name.action,
+                claims=name.claims,
+                share=size / profiles.sizes[0],
+            )
+            for n, (name, colour, size) in enumerate(zip(names, colours, profiles.sizes[1:]), 1)
+        ],
+        baseline=Baseline(
+            rows=customers.receipt.rows,
+            customers=len(customers),
+            as_of=customers.as_of,
+            history_days=customers.history_days,
+            spreads=spreads_of(space, customers.frame, everyone > 0),
+            rule_agreement=agreeing / profiles.sizes[0],
+            held_out_agreement=None if shaping.use_rules else held_out_agreement(lesson, shaping.leaves),
+            sample_size=sample_size,
+        ),
+    )
+    # The labels that the user gets come from the model alone, as they will for any later file.
+    placed = Placed(customers, model, model.place(customers.frame), None if features.vip else cloud, profiles)
+    return Segmentation(placed, model, features.notes, matches=matches)
+
+
+def _worth(features: Features) -> Floats:
+    """Spend where it is known. Otherwise how high a customer is on the features taken together."""
+    if column := features.customers.rfm.monetary:
+        return features.customers.frame[column].fillna(0).to_numpy(float)[features.grouped]
+    scaled = features.space.scaled(features.values)
+    signs = [-1 if each.column == features.customers.rfm.recency else 1 for each in features.space.inputs]
+    return scaled @ (signs / np.maximum(scaled.std(axis=0), 1e-300))
+
+
+def _by_worth(labels: Ints, worth: Floats, highest: int, first: int) -> Ints:
+    """A new number for each label, the most valuable first. Label 0 and empty labels get 0."""
+    sizes = np.bincount(labels, minlength=highest + 1)
+    means = (np.bincount(labels, worth, highest + 1) / np.maximum(sizes, 1)).astype(np.float32)
+    order = [label for label in np.lexsort((-sizes, -means)) if label and sizes[label]]
+    numbers = np.zeros(highest + 1, np.int16)
+    numbers[order] = np.arange(first, first + len(order))
+    return numbers
+
+
+def _merged(merges: tuple[tuple[int, ...], ...], first: int, last: int) -> Ints:
+    target = np.arange(last + 1)
+    for together in merges:
+        if len(set(together)) < 2 or not all(first <= number <= last for number in together):
+            raise SegmentationError(
+                f"Segments {', '.join(map(str, together))} cannot be merged.",
+                f"Choose two or more, from {first} to {last}.",
+            )
+        target[np.isin(target, target[list(together)])] = target[together[0]]
+    return target
+
+
+def _names(features: Features, profiles: Profiles, grid_numbers: list[int] | None) -> list[Name]:
+    customers, columns = features.customers, set(features.space.columns)
+    segments = range(2 if features.vip else 1, len(profiles.sizes))
+    if customers.has_rfm and len(columns & set(customers.rfm.columns())) >= 2:
+        classic = {n: name for n, name in zip(grid_numbers or (), GROUP_NAMES) if (grid_numbers or []).count(n) == 1}
+        names = rfm_names(profiles, customers.rfm, segments, classic)
+    else:
+        names = trait_names(profiles, features.space.inputs, segments)
+    return unique([VIP, *names] if features.vip else names)
+
+
+def _as_saved(recipe: Recipe) -> Recipe:
+    """Excluded IDs stay out of the file; the plan remembers their fingerprints. Names are kept with the segments."""
+    return recipe.changed(exclude=(), columns={}, refit=False).model_copy(update={"naming": Naming()})

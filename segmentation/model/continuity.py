@@ -1,0 +1,37 @@
+"""After a refit, names and colours carry over from the saved segments where they are still true."""
+
+from dataclasses import replace
+
+from segmentation.explain.names import Name, unique
+from segmentation.methods.agreement import cross_table, overlaps
+from segmentation.model.model import COLOURS
+from segmentation.model.segmentation import Match, Placed
+from segmentation.types import Ints
+
+_SAME_SEGMENT = 0.3
+
+
+def continued(
+    earlier: Placed, labels: Ints, names: list[Name], colours: list[str]
+) -> tuple[list[Name], list[str], tuple[Match, ...]]:
+    from scipy.optimize import linear_sum_assignment
+
+    saved = earlier.model.segments
+    overlap = overlaps(cross_table(labels, earlier.labels, len(names) + 1, len(saved) + 1))[1:, 1:]
+    pairs = {new: old for new, old in zip(*linear_sum_assignment(-overlap)) if overlap[new, old] >= _SAME_SEGMENT}
+    kept = {new: saved[old] for new, old in pairs.items() if set(saved[old].claims) <= names[new].truths}
+    taken = {segment.name for segment in kept.values()}
+    spare = iter([colour for colour in COLOURS if all(colour != saved[old].colour for old in pairs.values())])
+    renamed = [
+        replace(name, text=kept[new].name, claims=kept[new].claims, action=kept[new].action)
+        if new in kept
+        else replace(name, text=f"{name.text} (new)" if name.text in taken else name.text)
+        for new, name in enumerate(names)
+    ]
+    return (
+        unique(renamed),
+        [saved[pairs[new]].colour if new in pairs else next(spare, colour) for new, colour in enumerate(colours)],
+        tuple(
+            Match(int(new) + 1, saved[old].name, float(overlap[new, old]), new in kept) for new, old in pairs.items()
+        ),
+    )

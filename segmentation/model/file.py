@@ -1,0 +1,52 @@
+"""The model as a JSON file."""
+
+import json
+import re
+
+from pydantic import ValidationError
+
+from segmentation.errors import SegmentationError
+from segmentation.limits import Limits
+from segmentation.model.model import FORMAT, VERSION, Model
+
+_SAVE_AGAIN = "Use the model.json that the dashboard or the segment command saved."
+
+
+def model_to_bytes(model: Model) -> bytes:
+    text = json.dumps(
+        model.model_dump(mode="json", exclude={"recipe", "tree"}) | _compact(model), indent=1, ensure_ascii=False
+    )
+    # A list of numbers reads better on one line. Line breaks occur only between JSON's own tokens.
+    return (
+        re.sub(r"\[\n[-+\d.e,\s]*\]", lambda found: "[" + " ".join(found[0][1:-1].split()) + "]", text).encode() + b"\n"
+    )
+
+
+def _compact(model: Model) -> dict[str, object]:
+    """Every choice is written out, so that a later change of defaults cannot alter a saved model."""
+    return {"recipe": model.recipe.model_dump(mode="json"), "tree": model.tree.model_dump(exclude_none=True)}
+
+
+def model_from_bytes(data: bytes, limits: Limits) -> Model:
+    limits.check("model_bytes", len(data))
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError):
+        raise SegmentationError(
+            "The model file is damaged or was cut short: it is not valid JSON.", _SAVE_AGAIN
+        ) from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise SegmentationError("This is not a segmentation model file.", _SAVE_AGAIN)
+    if isinstance(version := content.get("version"), int) and version > VERSION:
+        raise SegmentationError(
+            f"The model file is of version {version}, which is newer than this program reads ({VERSION}).",
+            "Update the program.",
+        )
+    try:
+        return Model.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"][:4])) or "the whole"
+        raise SegmentationError(
+            f"The model file is damaged at {ascii(place)[:80]}: {fault['msg'][:100]}.", _SAVE_AGAIN
+        ) from None

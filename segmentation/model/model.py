@@ -1,0 +1,152 @@
+"""Everything needed to place a customer, as plain numbers. It names no customer."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from segmentation.customers.customers import Rfm
+from segmentation.customers.plan import Plan
+from segmentation.errors import SegmentationError
+from segmentation.explain.tree import Node
+from segmentation.features.prepare import Vip
+from segmentation.features.space import Input, Space
+from segmentation.methods.grid import Grid
+from segmentation.methods.placement import Centres, Cores
+from segmentation.recipe import Recipe
+from segmentation.types import Floats, Ints, Record
+from segmentation.wording import quoted
+
+FORMAT = "segmentation-model"
+VERSION = 1
+NO_PURCHASE, SET_ASIDE, NOISE = -1, -2, -3
+UNPLACED_NAMES = {NO_PURCHASE: "No purchase", SET_ASIDE: "Missing values", NOISE: "Not in any group"}
+# Paul Tol's and Okabe and Ito's colour-blind-safe hues, less those too pale for a white page or too dark for a black one.
+COLOURS = (
+    *("#0077BB", "#EE7733", "#009988", "#CC3311", "#33BBEE", "#AA4499"),
+    *("#DDAA33", "#7766CC", "#999933", "#EE88AA", "#117733", "#997755"),
+)
+UNPLACED_COLOUR = "#9AA3AD"
+Placement = Centres | Cores | Grid
+
+
+class Segment(Record):
+    number: int
+    name: str = Field(min_length=1, max_length=100)
+    colour: str = Field(pattern="^#[0-9A-Fa-f]{6}$")
+    action: str
+    claims: tuple[str, ...]
+    share: float = Field(ge=0, le=1)
+
+
+class Spread(Record):
+    """The share of customers between each pair of edges, for noticing drift."""
+
+    edges: tuple[float, ...]
+    shares: tuple[Annotated[float, Field(ge=0, le=1)], ...]
+
+
+class Baseline(Record):
+    """What the data looked like at the fit."""
+
+    rows: int
+    customers: int
+    as_of: dt.date | None
+    history_days: int | None
+    spreads: dict[str, Spread]
+    rule_agreement: float
+    held_out_agreement: float | None
+    sample_size: int | None
+
+
+class Model(Record):
+    format: Literal["segmentation-model"] = "segmentation-model"
+    version: Literal[1] = 1
+    recipe: Recipe
+    plan: Plan
+    rfm: Rfm
+    space: Space
+    is_focused: bool
+    vip: Vip | None
+    placement: Placement = Field(discriminator="kind")
+    segment_of_group: tuple[int, ...]
+    tree: Node
+    segments: tuple[Segment, ...] = Field(min_length=1)
+    baseline: Baseline
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        numbers = list(range(1, len(self.segments) + 1))
+        asked = {node.input for node in self.tree.walk()} - {None}
+        if isinstance(self.placement, Grid):
+            fits = len(self.rfm.columns()) == 3 and set(self.rfm.columns()) <= set(self.space.numeric_columns)
+        else:
+            fits = len(self.placement.centres[0]) == len(self.space.axes)
+        if not (
+            fits
+            and [segment.number for segment in self.segments] == numbers
+            and {*self.segment_of_group, *self.tree.segments} <= set(numbers)
+            and max(self.placement.groups) < len(self.segment_of_group)
+            and asked <= set(range(len(self.rule_inputs)))
+            and all(len(s.shares) == len(s.edges) + 1 for s in self.baseline.spreads.values())
+        ):
+            raise ValueError("its parts do not fit together")
+        return self
+
+    @property
+    def rule_inputs(self) -> tuple[Input, ...]:
+        return rule_inputs(self.space, self.vip)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.column for each in self.rule_inputs))
+
+    @property
+    def names(self) -> dict[int, str]:
+        return {segment.number: segment.name for segment in self.segments} | UNPLACED_NAMES
+
+    def rule_values(self, frame: pd.DataFrame) -> Floats:
+        return np.array([each.read(frame) for each in self.rule_inputs]).T
+
+    def place(self, frame: pd.DataFrame) -> Ints:
+        """Each customer's segment, or one of the negative reasons for having none."""
+        values = self.rule_values(frame)
+        if self.recipe.shaping.use_rules:
+            places = self.tree.place(values)
+        else:
+            groups = place_groups(self.placement, self.space, self.rfm, values[:, : len(self.space.inputs)])
+            places = np.array([*self.segment_of_group, NOISE], np.int16)[groups]
+        if self.vip:
+            places[self.vip.holds(frame)] = 1
+        places[self.space.set_aside(frame)] = SET_ASIDE
+        if self.rfm.frequency in frame:
+            places[(frame[self.rfm.frequency] == 0).to_numpy()] = NO_PURCHASE
+        return places
+
+    def renamed(self, names: Mapping[int, str]) -> "Model":
+        given = {number: " ".join(name.split()) for number, name in names.items() if name.strip()}
+        segments = [s.model_copy(update={"name": given.get(s.number, s.name)}) for s in self.segments]
+        taken = [name.casefold() for name in (*(s.name for s in segments), *UNPLACED_NAMES.values())]
+        if twice := [name for name in given.values() if taken.count(name.casefold()) > 1]:
+            raise SegmentationError(f"The name {quoted(twice[0])} is taken.", "Give each segment a name of its own.")
+        return self.model_copy(update={"segments": tuple(segments)})
+
+
+def rule_inputs(space: Space, vip: Vip | None) -> tuple[Input, ...]:
+    """The rules may also have to ask about spend, for the VIP tier."""
+    extra = (Input(column=vip.column, fill=vip.above),) if vip and vip.column not in space.columns else ()
+    return (*space.inputs, *extra)
+
+
+def place_groups(placement: Placement, space: Space, rfm: Rfm, values: Floats) -> Ints:
+    if isinstance(placement, Grid):
+        return placement.place(rfm_values(space, rfm, values))
+    return placement.place(space.points(values))
+
+
+def rfm_values(space: Space, rfm: Rfm, values: Floats) -> Floats:
+    keys = [each.key for each in space.inputs]
+    return values[:, [keys.index(column) for column in rfm.columns()]]

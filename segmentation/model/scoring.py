@@ -1,0 +1,73 @@
+"""Place a new file's customers with a saved model. Nothing is refitted."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from segmentation.customers.customers import Customers, free_name
+from segmentation.errors import Choice, Note, Question, SegmentationError
+from segmentation.model.drift import drift_notes
+from segmentation.model.model import Model
+from segmentation.model.segmentation import Placed, Segmentation
+from segmentation.reading.vocabulary import key
+from segmentation.wording import count, label, listing, quoted
+
+
+def score(model: Model, customers: Customers) -> Segmentation:
+    placed = Placed(customers, model, model.place(customers.frame))
+    buyers = customers.frame.loc[~customers.no_purchase, list(model.space.numeric_columns)]
+    notes = drift_notes(placed)
+    if blank := int(buyers.isna().any(axis=1).sum()):
+        fate = "They were set aside." if model.space.sets_missing_aside else "The model's median stands in for it."
+        notes.append(Note("missing", f"A value is missing for {count(blank, 'customer')}. {fate}"))
+    return Segmentation(placed, model, tuple(notes), is_scored=True)
+
+
+def under_saved_names(customers: Customers, model: Model, given: Mapping[str, str]) -> Customers:
+    """The same customers, with the model's columns under the names that the model knows."""
+    columns = list(customers.frame.columns[1:])
+    same_role = {saved: own for (_, saved), (_, own) in zip(model.rfm, customers.rfm) if saved and own}
+    names: dict[str, str] = {}
+    for wanted in dict.fromkeys([*model.columns, *model.rfm.columns()]):
+        spelled = [name for name in columns if key(name) in (key(wanted), key(label(wanted)))]
+        candidates = [given[wanted]] if wanted in given else [wanted, same_role.get(wanted), *spelled]
+        if found := next((name for name in candidates if name in columns and name not in names), None):
+            names[found] = wanted
+        elif wanted in model.columns:
+            raise _missing(wanted, [name for name in customers.measures if name not in {*model.columns, *names}], given)
+    numeric = {*customers.measures, *customers.codes}
+    for found, wanted in names.items():
+        if found in customers.unreadable and wanted in model.columns:
+            raise customers.unreadable[found]
+        if wanted in (*model.space.numeric_columns, *model.rfm.columns()) and found not in numeric:
+            raise SegmentationError(
+                f"The model needs numbers in {quoted(found)}, but it holds text.", "Check that column."
+            )
+    matched = [f"{quoted(found)} as {quoted(wanted)}" for found, wanted in names.items() if found != wanted]
+    if not matched:
+        return customers
+    names |= {
+        name: free_name(name, {*names.values(), *columns})
+        for name in columns
+        if name in names.values() and name not in names
+    }
+
+    def renamed(old: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(names.get(name, name) for name in old)
+
+    return replace(
+        customers,
+        frame=customers.frame.rename(columns=names),
+        rfm=customers.rfm.model_copy(update={role: names.get(name, name) for role, name in customers.rfm if name}),
+        measures=renamed(customers.measures),
+        codes=renamed(customers.codes),
+        optional=renamed(customers.optional),
+        notes=(*customers.notes, Note("matched_columns", f"The model reads {listing(matched)}.")),
+    )
+
+
+def _missing(wanted: str, spare: list[str], given: Mapping[str, str]) -> Question:
+    return Question(
+        f"The model needs the column {quoted(wanted)}, which this file does not have.",
+        f'Add it, or say which column it is with --column "{wanted}=NAME".',
+        *(Choice(f"It is {quoted(name)}", {"columns": {**given, wanted: name}}) for name in spare[:12]),
+    )

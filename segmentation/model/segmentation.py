@@ -1,0 +1,156 @@
+"""A model applied to customers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from segmentation.customers.customers import Customers
+from segmentation.errors import Note
+from segmentation.explain.profiles import Profiles, profile
+from segmentation.explain.tree import Lesson, importance
+from segmentation.features.space import Input
+from segmentation.methods.agreement import cross_table
+from segmentation.methods.cloud import Cloud
+from segmentation.methods.placement import Centres, distances, group_means
+from segmentation.model.model import UNPLACED_NAMES, Model
+from segmentation.types import Floats, Ints
+from segmentation.wording import percent, quoted
+
+Extra = Literal["distances", "membership"]
+
+
+@dataclass(frozen=True)
+class Match:
+    """A refitted segment and the saved one that it continues."""
+
+    segment: int
+    saved_name: str
+    overlap: float
+    keeps_name: bool
+
+    def sentence(self, model: Model) -> str:
+        fate = (
+            "keeps its name and colour"
+            if self.keeps_name
+            else f"is now {quoted(model.names[self.segment])}, as its name no longer fits"
+        )
+        return f"{quoted(self.saved_name)} {fate} ({percent(self.overlap)} overlap)."
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Where a model puts each customer, and all that follows from that. Names play no part, so renaming keeps it."""
+
+    customers: Customers
+    model: Model
+    places: Ints
+    known_cloud: Cloud | None = field(default=None, repr=False)
+    known_profiles: Profiles | None = field(default=None, repr=False)
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Segment numbers, with 0 for anyone unplaced."""
+        return np.maximum(self.places, 0)
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.labels)
+
+    @cached_property
+    def values(self) -> Floats:
+        """The rules' inputs for the customers in `rows`."""
+        return np.asfortranarray(self.model.rule_values(self.customers.frame)[self.rows])
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        if self.known_cloud is not None and len(self.known_cloud) == len(self.rows):
+            return self.known_cloud
+        return Cloud(self.model.space.points(self.values[:, : len(self.model.space.inputs)]))
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Each segment's own centre where it has exactly one, and otherwise its mean."""
+        model = self.model
+        centres = group_means(self.cloud.points, self.labels[self.rows] - 1, len(model.segments))
+        distinct = len(set(model.segment_of_group))
+        if (
+            isinstance(model.placement, Centres)
+            and len(model.placement.centres) == distinct
+            and not model.recipe.shaping.use_rules
+        ):
+            centres[np.array(model.segment_of_group)[list(model.placement.groups)] - 1] = model.placement.centres
+        return centres
+
+    @cached_property
+    def tally(self) -> dict[int, int]:
+        """Customers per segment and per reason for having none."""
+        counts = np.bincount(self.places - min(UNPLACED_NAMES))
+        return {place: int(size) for place, size in enumerate(counts, min(UNPLACED_NAMES)) if size}
+
+    @cached_property
+    def leaves(self) -> Floats:
+        """Customers by the tree's leaf (rows) and their own segment (columns, from 0)."""
+        tree = self.model.tree
+        return cross_table(
+            tree.leaf_of(self.values), self.labels[self.rows], len(tree.segments), len(self.model.segments) + 1
+        )
+
+    @cached_property
+    def importance(self) -> Floats:
+        return importance(self.model.tree, Lesson.of(self.values, self.labels[self.rows], self.cloud.order))
+
+    @cached_property
+    def with_blanks(self) -> frozenset[str]:
+        numeric = (each.column for each in self.model.rule_inputs if each.category is None)
+        return frozenset(name for name in numeric if self.customers.frame[name].isna().to_numpy()[self.rows].any())
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return self.known_profiles or profile_of(
+            self.customers, self.model.rule_inputs, self.labels, len(self.model.segments)
+        )
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    placed: Placed
+    model: Model
+    notes: tuple[Note, ...] = ()
+    is_scored: bool = False
+    matches: tuple[Match, ...] = ()
+
+    def names_of(self, places: Ints) -> pd.Series:
+        names = self.model.names
+        return (
+            pa.array([names.get(place, "") for place in range(min(names), max(names) + 1)])
+            .take(places - min(names))
+            .to_pandas()
+        )
+
+    def frame(self, extras: Sequence[Extra] = (), rows: Ints | None = None) -> pd.DataFrame:
+        """The columns of customers.csv."""
+        placed, picked = self.placed, slice(None) if rows is None else rows
+        frame = placed.customers.exported(self.model.columns).iloc[picked].reset_index(drop=True)
+        frame.insert(1, "segment", placed.labels[picked].astype(np.int64))
+        frame.insert(2, "segment_name", self.names_of(placed.places[picked]))
+        for segment, centre in zip(self.model.segments, placed.centres) if "distances" in extras else ():
+            column = np.full(len(placed.labels), np.nan)
+            column[placed.rows] = distances(placed.cloud.points, centre[None])[:, 0].round(4)
+            frame[f"distance_to_segment_{segment.number}"] = column[picked]
+        for segment in self.model.segments if "membership" in extras else ():
+            frame[f"in_segment_{segment.number}"] = (frame.segment == segment.number).astype(np.int8)
+        return frame
+
+
+def profile_of(customers: Customers, inputs: Sequence[Input], labels: Ints, segments: int) -> Profiles:
+    """The features, and R, F and M whether or not they are features."""
+    frame = customers.frame
+    measures = {column: frame[column].to_numpy(float) for column in customers.rfm.columns()}
+    for each in inputs:
+        measures[each.key] = frame[each.column].to_numpy(float) if each.category is None else each.read(frame)
+    return profile(list(measures.items()), labels, segments)
