@@ -1,0 +1,173 @@
+"""Each command calls the Python interface and prints a few lines. Imports wait, so that --help is quick."""
+
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from segmentation.cli import options
+from segmentation.cli.launcher import launch
+from segmentation.errors import Note, SegmentationError
+from segmentation.wording import count, day, listing, percent
+
+if TYPE_CHECKING:
+    from segmentation.api import Result
+
+
+@click.group(
+    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="segmentation")
+@click.pass_context
+def program(context: click.Context) -> None:
+    """Customer segments from an order export or a customer table. Alone, it opens the dashboard."""
+    if context.invoked_subcommand is None:
+        context.invoke(app)
+
+
+@program.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=8501, show_default=True)
+@click.option("--demo", is_flag=True, help="Open on a sample, with the public demo's lower limits.")
+def app(port: int, demo: bool) -> None:
+    """Open the dashboard on 127.0.0.1."""
+    launch(port, demo)
+
+
+@program.command()
+@options.files_in_and_out
+@options.reading
+@options.left_out
+def rfm(files: tuple[Path, ...], out: Path, left_out: bool | None, **chosen: Any) -> None:
+    """Read only: write customers.csv and summary.json."""
+    from segmentation import api
+
+    read = api.rfm(files, **options.given(chosen))
+    written, found = read.save(out, bool(left_out)), read.found
+    dated = f" as of {day(found.as_of)}" if found.as_of else ""
+    _say([f"{count(len(found), 'customer')}{dated}.", found.receipt.sentence()], found.notes, written, out)
+
+
+@program.command()
+@options.files_in_and_out
+@options.reading
+@options.segmenting
+@click.option(
+    "--like", type=click.Path(path_type=Path), metavar="MODEL", help="Refit this model, keeping names and colours."
+)
+@options.exporting
+def segment(files: tuple[Path, ...], out: Path, like: Path | None, **chosen: Any) -> None:
+    """Find segments: also write model.json."""
+    from segmentation import api
+
+    _finish(api.load_model(like).refit if like else api.segment, files, out, chosen)
+
+
+@program.command()
+@options.model_file
+@options.files_in_and_out
+@options.reading
+@options.exporting
+def score(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
+    """Place a new file's customers in saved segments."""
+    from segmentation import api
+
+    _finish(api.load_model(model).score, files, out, chosen)
+
+
+@program.command()
+@options.model_file
+@options.files_in_and_out
+@click.option("--from", "start", metavar="DATE", help="Without dates, give two files: the earlier, then the later.")
+@click.option("--to", "end", metavar="DATE")
+@options.reading
+def movement(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
+    """Who changed segment: write movement.csv."""
+    from segmentation import api
+    from segmentation.export.delimited import to_csv
+    from segmentation.export.files import write_all
+
+    moved = api.load_model(model).movement(files, **options.given(chosen))
+    write_all(out, {"movement.csv": to_csv(moved.frame())}, files)
+    _say([moved.sentence()], moved.moves.notes, ["movement.csv"], out)
+
+
+@program.command()
+@options.files_in_and_out
+@click.option("--days", type=int, default=90, show_default=True, help="How far before the end to segment.")
+@options.reading
+@options.segmenting
+@options.exporting
+def backtest(files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
+    """Segment the past, and see what each segment did next."""
+    from segmentation import api
+
+    _finish(api.backtest, files, out, chosen)
+
+
+@program.command()
+@options.model_file
+@click.option("--dialect", required=True, help="duckdb, postgres, spark, bigquery or snowflake.")
+@click.option("--table", required=True, help="A table with the fitted file's columns.")
+@click.option("--as-of", metavar="DATE", help="Default: the table's latest order.")
+@click.option("--use-rules", is_flag=True, help="Export the tree's rules instead of the method.")
+def sql(model: Path, **chosen: Any) -> None:
+    """Print one query that places every customer."""
+    from segmentation import api
+
+    sys.stdout.buffer.write(api.load_model(model).sql(**chosen).encode() + b"\n")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        program(prog_name="segmentation")
+    except SegmentationError as error:
+        _print([f"Error: {error.problem}", error.remedy], err=True)
+        sys.exit(2)
+    except MemoryError:
+        _print(
+            ["Error: This needs more memory than is free.", "Close other programs, or export fewer columns."], err=True
+        )
+        sys.exit(2)
+
+
+def _finish(make: Callable[..., "Result"], files: tuple[Path, ...], out: Path, chosen: dict[str, Any]) -> None:
+    from segmentation.export.files import check_exports
+    from segmentation.export.lists import ListOptions, Lists
+
+    chosen = options.given(chosen)
+    lists = {name: chosen.pop(name) for name in ListOptions.model_fields if name in chosen}
+    export, left_out = chosen.pop("export", []), chosen.pop("left_out", False)
+    check_exports(export)
+    result = make(files, **chosen)
+    written, report = result.save(out, left_out, export, **lists), result.report
+    width = max(len(card.title) for card in report.cards)
+    lines = [report.scope(), report.customers.receipt.sentence(), *filter(None, [report.why_this_k()])]
+    for card in report.cards:
+        revenue = f"  {percent(card.revenue_share):>5} of revenue" if card.revenue_share is not None else ""
+        lines.append(f"  {card.title:<{width}}  {card.customers:>9,}  {percent(card.share):>5} of customers{revenue}")
+    lines += [report.rules_sentence(), *(match.sentence(report.model) for match in report.segmentation.matches)]
+    lines += [report.backtest.sentence(), report.backtest.verdict()] if report.backtest else []
+    lines += filter(None, [Lists(report, ListOptions(**lists)).consent_sentence()] if "lists" in export else [])
+    _say(lines, report.notes, written, out)
+
+
+def _say(lines: list[str], notes: Iterable[Note], written: list[str], out: Path) -> None:
+    _print(
+        [
+            *lines,
+            *(f"{'Warning' if note.warning else 'Note'}: {note.text}" for note in notes),
+            f"Wrote {listing(written)} to {out}.",
+        ]
+    )
+
+
+def _print(lines: list[str], err: bool = False) -> None:
+    """A cell's control characters must not steer the terminal."""
+    click.echo("\n".join(re.sub("[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines), err=err)

@@ -1,0 +1,1 @@
+"""Files to hand on. They calculate nothing."""

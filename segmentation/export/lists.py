@@ -1,0 +1,103 @@
+"""One CSV per segment, for the email tool."""
+
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from segmentation.customers.carried import is_contact
+from segmentation.customers.customers import RESERVED
+from segmentation.evaluate.members import lottery
+from segmentation.export.delimited import to_csv
+from segmentation.features.prepare import find_feature
+from segmentation.reading.vocabulary import NO, RANKS, YES, header_keys, key
+from segmentation.recipe import Names
+from segmentation.report.report import Report
+from segmentation.types import Mask, Record
+from segmentation.wording import count, listing, quoted
+
+
+class ListOptions(Record):
+    """Without `list_columns`, the lists carry the contact details."""
+
+    list_columns: Names | None = None
+    ignore_consent: bool = False
+    control: Annotated[float, Field(ge=0, le=50)] = 0
+    european: bool = False
+
+
+@dataclass(frozen=True)
+class Lists:
+    report: Report
+    options: ListOptions
+
+    @property
+    def columns(self) -> list[str]:
+        customers = self.report.customers
+        if self.options.list_columns is not None:
+            chosen = (name for name in self.options.list_columns if name not in RESERVED)
+            return list(dict.fromkeys(find_feature(customers, name) for name in chosen))
+        others = [name for name in customers.frame.columns[1:] if name not in customers.measures]
+        return [name for name in others if name == customers.plan.roles.email or is_contact(name)]
+
+    @cached_property
+    def consent_columns(self) -> dict[str, bool]:
+        """Columns about marketing consent, and whether a yes in them means that the customer accepts it."""
+        frame, found = self.report.customers.frame, {}
+        for name in frame.columns[1:]:
+            for role in ("consent", "opt_out"):
+                if RANKS[role].keys() & header_keys(name):
+                    found[name] = role == "consent"
+        return found
+
+    @cached_property
+    def reachable(self) -> Mask:
+        """Only a clear yes counts as consent, and anything but a clear no or a blank counts as opting out."""
+        frame = self.report.customers.frame
+        reachable = np.ones(len(frame), bool)
+        for name, accepts in {} if self.options.ignore_consent else self.consent_columns.items():
+            answers = {value: key(str(value).removesuffix(".0")) for value in frame[name].dropna().unique()}
+            if accepts:
+                reachable &= frame[name].isin([value for value, answer in answers.items() if answer in YES]).to_numpy()
+            else:
+                reachable &= (
+                    ~frame[name].isin([value for value, answer in answers.items() if answer not in NO]).to_numpy()
+                )
+        return reachable
+
+    def consent_sentence(self) -> str | None:
+        if not self.consent_columns or self.options.ignore_consent:
+            return None
+        columns = listing(map(quoted, self.consent_columns))
+        return f"The lists leave out {count(int((~self.reachable).sum()), 'customer')} who do not accept marketing, going by {columns}."
+
+    def to_zip(self) -> bytes:
+        segmentation, places, buffer = self.report.segmentation, self.report.placed.places, io.BytesIO()
+        frame = segmentation.frame()[list(RESERVED)].join(self.report.customers.frame[self.columns])
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for place, name in self.report.model.names.items():
+                members = frame[(places == place) & self.reachable]
+                if place < 0 and members.empty:
+                    continue
+                file = f"{max(place, 0):02} {_file_name(name)}.csv"
+                if self.options.control:
+                    held = np.argsort(lottery(members.customer_id, self.report.model.recipe["seed"]))[
+                        : round(len(members) * self.options.control / 100)
+                    ]
+                    # A file apart, so that nobody mails the control group by accident.
+                    archive.writestr(
+                        f"control groups (do not contact)/{file}",
+                        to_csv(members.iloc[np.sort(held)], self.options.european),
+                    )
+                    members = members.drop(members.index[held])
+                archive.writestr(file, to_csv(members, self.options.european))
+        return buffer.getvalue()
+
+
+def _file_name(name: str) -> str:
+    return " ".join(re.sub(r'[\x00-\x1f<>:"/\\|?*.]', " ", name).split())[:60].strip() or "segment"

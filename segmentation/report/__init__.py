@@ -1,0 +1,1 @@
+"""One computed Report, and the figures drawn from it."""

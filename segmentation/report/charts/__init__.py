@@ -1,0 +1,1 @@
+"""Plotly figures, each with one sentence computed from its data."""

@@ -1,0 +1,1 @@
+"""State and widgets shared by the dashboard's pages."""

@@ -1,0 +1,1 @@
+"""Segments where the data lives: SQL, DuckDB, PostgreSQL and Spark."""

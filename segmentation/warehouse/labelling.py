@@ -1,0 +1,137 @@
+"""A model's learned numbers as one query: customer_id, segment, segment_name."""
+
+import datetime as dt
+import math
+
+import numpy as np
+
+from segmentation.errors import Choice, Question
+from segmentation.explain.rules import rules_of
+from segmentation.features.reshape import Step
+from segmentation.features.space import Input
+from segmentation.methods.grid import Grid
+from segmentation.methods.placement import Centres, tie_margin
+from segmentation.model.model import NO_PURCHASE, SET_ASIDE, Model
+from segmentation.warehouse.source import customers_sql
+from segmentation.warehouse.syntax import double, name, text
+from segmentation.wording import percent
+
+
+def labelling_sql(model: Model, table: str, as_of: dt.date | None = None, use_rules: bool = False) -> str:
+    """In DuckDB's dialect. `use_rules` swaps the method for the tree's rules, which only approximate it."""
+    by_rules = use_rules or model.recipe.shaping.use_rules
+    columns = list(dict.fromkeys([*model.columns, *filter(None, [model.rfm.frequency])]))
+    ctes, customers = customers_sql(model.plan, table, as_of, columns)
+    inputs = model.rule_inputs
+    aliases = [name(each.column) if each.category is None else f"is_{place}" for place, each in enumerate(inputs)]
+    apart = [f"WHEN {name(model.rfm.frequency)} = 0 THEN {NO_PURCHASE}"] if model.rfm.frequency else []
+    if model.space.sets_missing_aside and model.space.numeric_columns:
+        apart.append(
+            f"WHEN {' OR '.join(f'{name(column)} IS NULL' for column in model.space.numeric_columns)} THEN {SET_ASIDE}"
+        )
+    apart += [f"WHEN {name(model.vip.column)} > {double(model.vip.above)} THEN 1"] if model.vip else []
+    steps = [
+        f"""features AS (
+  /* Blanks take the median from the fit. `fixed_place` is set for customers whom the method does not place. */
+  SELECT customer_id, {f"CASE {' '.join(apart)} END" if apart else "CAST(NULL AS INT)"} AS fixed_place,
+    {", ".join(f"{_value(each)} AS {alias}" for each, alias in zip(inputs, aliases))}
+  FROM {customers})"""
+    ]
+    if by_rules:
+        place, last = _rules(model, aliases), "features"
+    elif isinstance(model.placement, Grid):
+        place, last = _grid(model, model.placement), "features"
+    elif isinstance(model.placement, Centres):
+        place, last = _nearest(model, model.placement, aliases, steps), "nearest"
+    else:
+        raise Question(
+            "DBSCAN places a customer by searching thousands of core customers, which one SQL query cannot express.",
+            f"Add --use-rules to export the tree's rules, which agree for {percent(model.baseline.rule_agreement)} of placed customers.",
+            Choice("Use the rules as the segments", {"use_rules": True}),
+        )
+    names = " ".join(f"WHEN {number} THEN {text(title)}" for number, title in model.names.items())
+    steps.append(f"placed AS (SELECT customer_id, COALESCE(fixed_place, {place}) AS place FROM {last})")
+    agreement = (
+        f" The rules match the fitted segments for {percent(model.baseline.rule_agreement)} of customers."
+        if use_rules
+        else ""
+    )
+    return f"""/* Customer segments, from a saved model. Segment 0 is no segment; its name says why.{agreement} */
+WITH {ctes}, {", ".join(steps)}
+SELECT customer_id, GREATEST(place, 0) AS segment, CASE place {names} END AS segment_name FROM placed"""
+
+
+def _value(each: Input) -> str:
+    if each.category is None:
+        return f"COALESCE(CAST({name(each.column)} AS DOUBLE), {double(each.fill)})"
+    value = text(each.category) if isinstance(each.category, str) else double(each.category)
+    return f"CAST(CASE WHEN {name(each.column)} = {value} THEN 1 ELSE 0 END AS DOUBLE)"
+
+
+def _step(step: Step, value: str) -> str:
+    value = value if step.low is None else f"GREATEST({value}, {double(step.low)})"
+    value = value if step.high is None else f"LEAST({value}, {double(step.high)})"
+    if step.skew == "log":
+        value = f"LN(1 + GREATEST({value} + {double(step.shift)}, 0))"
+    elif step.knots:
+        pieces = [
+            f"WHEN {value} < {double(x1)} THEN {double((y1 - y0) / (x1 - x0))} * ({value} - {double(x0)}) + {double(y0)}"
+            for (x0, y0), (x1, y1) in zip(step.knots, step.knots[1:])
+        ]
+        value = f"CASE WHEN {value} <= {double(step.knots[0][0])} THEN {double(step.knots[0][1])} {' '.join(pieces)} ELSE {double(step.knots[-1][1])} END"
+    return f"({value} - {double(step.offset)}) * {double(step.factor)}"
+
+
+def _nearest(model: Model, rule: Centres, aliases: list[str], steps: list[str]) -> str:
+    def step(title: str, comment: str, source: str, cells: dict[str, str]) -> str:
+        listed = ", ".join(f"{value} AS {alias}" for alias, value in cells.items())
+        steps.append(f"{title} AS (/* {comment} */ SELECT customer_id, fixed_place, {listed} FROM {source})")
+        return title
+
+    space, centres = model.space, np.array(rule.centres)
+    cells = {f"x{i}": _step(each.step, alias) for i, (each, alias) in enumerate(zip(space.inputs, aliases))}
+    last = step("scaled", "Skew handling and scaling, with the numbers learned at the fit.", "features", cells)
+    if space.components:
+        sums = [" + ".join(f"x{i} * {double(weight)}" for i, weight in enumerate(c.weights)) for c in space.components]
+        last = step("components", "The features, combined.", last, {f"c{i}": value for i, value in enumerate(sums)})
+        last = step(
+            "points",
+            "The components, reshaped.",
+            last,
+            {f"x{i}": _step(c.step, f"c{i}") for i, c in enumerate(space.components)},
+        )
+    squares = {
+        f"d{j}": " + ".join(f"(x{i} - {double(c)}) * (x{i} - {double(c)})" for i, c in enumerate(centre))
+        for j, centre in enumerate(centres)
+    }
+    step("distances", "The squared distance to each centre.", last, squares)
+    least = f"LEAST({', '.join(squares)})" if len(squares) > 1 else "d0"
+    steps.append(
+        f"nearest AS (/* Of equally near centres, the first wins. */ SELECT *, {least} + {double(tie_margin(centres))} AS reach FROM distances)"
+    )
+    return f"CASE {' '.join(f'WHEN d{j} <= reach THEN {model.segment_of_group[group]}' for j, group in enumerate(rule.groups))} END"
+
+
+def _grid(model: Model, grid: Grid) -> str:
+    def passed(column: str | None, sign: str, cuts: tuple[float, ...]) -> str:
+        return " + ".join(f"CASE WHEN {name(str(column))} {sign} {double(cut)} THEN 1 ELSE 0 END" for cut in cuts)
+
+    value = f"{passed(model.rfm.frequency, '>=', grid.frequency)} + {passed(model.rfm.monetary, '>=', grid.monetary)}"
+    cell = f"5 * ({passed(model.rfm.recency, '<=', grid.recency)}) + CAST(FLOOR(({value}) / 2.0) AS INT)"
+    return f"CASE {cell} {' '.join(f'WHEN {at} THEN {model.segment_of_group[group]}' for at, group in enumerate(grid.groups))} END"
+
+
+def _rules(model: Model, aliases: list[str]) -> str:
+    def plain(value: float) -> str:
+        return str(int(value)) if value % 1 == 0 and abs(value) < 1e15 else double(value)
+
+    cases = []
+    for rule in sorted(rules_of(model.tree), key=lambda rule: rule.segment):
+        tests = [
+            f"{aliases[place]} {sign} {plain(end)}"
+            for place, ends in rule.ranges.items()
+            for sign, end in zip((">", "<="), ends)
+            if math.isfinite(end)
+        ]
+        cases.append(f"WHEN {' AND '.join(tests) or 'TRUE'} THEN {rule.segment}")
+    return f"CASE {' '.join(cases)} END"
