@@ -1,10 +1,12 @@
-"""The same customers under other choices, side by side."""
+"""How sound the segments are, alone and beside those that other choices would give."""
 
 from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
+from segmentation.errors import Note
+from segmentation.evaluate.health import Checkup
 from segmentation.evaluate.quality import Quality, quality_of
 from segmentation.evaluate.sweep import Sweep
 from segmentation.features.prepare import prepare
@@ -41,6 +43,16 @@ def quality(study: Study, recipe: Recipe) -> Quality:
     return study.remember(
         "quality", study.key(recipe), lambda: quality_of(study.segmentation(recipe).placed), "Scoring the segments"
     )
+
+
+def findings(study: Study, recipe: Recipe) -> list[Note]:
+    """The health checks that fire."""
+
+    def check() -> list[Note]:
+        advice = study.advice(recipe) if recipe.fitting.has_k else None
+        return Checkup(study.sweep(recipe), recipe, study.segmentation(recipe).model, advice).findings()
+
+    return study.remember("findings", [*study.key(recipe), recipe.naming], check)
 
 
 def compare_skews(study: Study, recipe: Recipe, k: int) -> list[SkewOutcome]:

@@ -8,20 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from segmentation.customers.customers import Customers
 from segmentation.errors import SegmentationError
 from segmentation.evaluate.members import Members
 from segmentation.export import files
 from segmentation.export.delimited import to_csv, to_json
-from segmentation.export.lists import ListOptions
 from segmentation.limits import LOCAL
 from segmentation.model import model as stored
 from segmentation.model.file import model_from_bytes, model_to_bytes
-from segmentation.model.segmentation import Extra
 from segmentation.overtime import backtest as backtesting
-from segmentation.overtime.movement import Movement, Moves, moves_in_log
+from segmentation.overtime.movement import Movement, movement_between_files, movement_in_log
 from segmentation.reading.source import Source
 from segmentation.recipe import Recipe
 from segmentation.report.report import Report
@@ -65,12 +62,11 @@ class Read:
 @dataclass(frozen=True, kw_only=True)
 class Result(Read):
     report: Report = field(repr=False)
-    extras: tuple[Extra, ...] = ()
+    recipe: Recipe = field(repr=False)
 
     @cached_property
     def customers(self) -> pd.DataFrame:
-        frame, test = self.report.segmentation.frame(self.extras), self.report.backtest
-        return frame.assign(later_orders=test.later_orders, later_spend=test.later_spend) if test else frame
+        return self.report.frame(self.recipe.exporting.extras)
 
     @property
     def model(self) -> "Model":
@@ -92,19 +88,10 @@ class Result(Read):
     def unusual(self) -> pd.DataFrame:
         return self.report.unusual(Members(self.report.placed))
 
-    def save(
-        self, folder: str | Path, left_out: bool = False, export: Iterable[str] = (), **list_options: Any
-    ) -> list[str]:
+    def save(self, folder: str | Path, left_out: bool = False, export: Iterable[str] = ()) -> list[str]:
         """Writes what the command line writes, and returns the files' names."""
         kinds = export.split(",") if isinstance(export, str) else export
-        try:
-            lists = ListOptions(**list_options)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise SegmentationError(
-                f"The list option “{fault['loc'][0]}” cannot be {fault['input']!r}.", f"{fault['msg']}."
-            ) from None
-        made = {kind: files.export(kind, self.report, lambda: self.customers, lists) for kind in kinds}
+        made = {kind: files.export(kind, self.report, self.recipe.exporting) for kind in kinds}
         more = {files.EXPORTS[kind]: content for kind, content in made.items()}
         more |= {} if self.report.segmentation.is_scored else {"model.json": model_to_bytes(self.report.model)}
         more |= {"unusual.csv": to_csv(self.unusual)} if self.report.model.recipe["purpose"] == "unusual" else {}
@@ -120,27 +107,26 @@ class Model:
     def save(self, path: str | Path) -> None:
         files.write_all(Path(path).parent, {Path(path).name: model_to_bytes(self.learned)})
 
-    def score(self, data: Data, extras: Sequence[Extra] = (), **options: Any) -> Result:
+    def score(self, data: Data, **options: Any) -> Result:
         """Places the customers with the saved numbers. Takes reading options only."""
         study, recipe = self._study(data, options)
-        return _result(study, Report.of(study, recipe), extras)
+        return _result(study, recipe)
 
-    def refit(self, data: Data, extras: Sequence[Extra] = (), **options: Any) -> Result:
+    def refit(self, data: Data, **options: Any) -> Result:
         """Fits again with the saved choices. Names and colours carry over where they are still true."""
         study, recipe = Study(_sources(data), self.learned), recipe_of(self.learned).changed(refit=True, merge=())
-        return _result(study, Report.of(study, recipe.changed(**options)), extras)
+        return _result(study, recipe.changed(**options))
 
     def movement(self, data: Data, start: Date | None = None, end: Date | None = None, **options: Any) -> Movement:
         """Between two dates of an order log or, without dates, between two files: the earlier, then the later."""
         if start and end:
-            study, recipe = self._study(data, options)
-            return Movement(moves_in_log(study, recipe.reading, self.learned, _date(start), _date(end)), self.learned)
+            return movement_in_log(*self._study(data, options | {"moved_from": start, "moved_to": end}))
         if start or end or not isinstance(data, list | tuple) or len(data) != 2:
             raise SegmentationError(
                 "Movement needs two points in time.",
                 "Give --from and --to with an order log, or two files without them.",
             )
-        return Movement(Moves.between(*(self.score(each, **options).report.placed for each in data)), self.learned)
+        return movement_between_files(*self._study(data[1], options), _sources(data[0]))
 
     def sql(self, dialect: str, table: str, as_of: Date | None = None, use_rules: bool = False) -> str:
         from segmentation.warehouse.labelling import labelling_sql
@@ -185,9 +171,8 @@ def rfm(data: Data, **options: Any) -> Read:
     return Read(study.customers(Recipe().changed(**options).reading), _paths(study))
 
 
-def segment(data: Data, extras: Sequence[Extra] = (), **options: Any) -> Result:
-    study = Study(_sources(data))
-    return _result(study, Report.of(study, Recipe().changed(**options)), extras)
+def segment(data: Data, **options: Any) -> Result:
+    return _result(Study(_sources(data)), Recipe().changed(**options))
 
 
 def compare_k(data: Data, stability: bool = True, **options: Any) -> pd.DataFrame:
@@ -200,10 +185,11 @@ def compare_k(data: Data, stability: bool = True, **options: Any) -> pd.DataFram
     return sweep.table(stability)
 
 
-def backtest(data: Data, days: int = 90, extras: Sequence[Extra] = (), **options: Any) -> Result:
-    study = Study(_sources(data))
-    test = backtesting.backtest(study, Recipe().changed(**options), days)
-    return _result(study, replace(Report.of(study, test.recipe), backtest=test), extras)
+def backtest(data: Data, days: int = 90, **options: Any) -> Result:
+    study, recipe = Study(_sources(data)), Recipe().changed(**options)
+    test = backtesting.backtest(study, recipe, days)
+    report = replace(Report.of(study, test.recipe), segmentation=test.segmentation, backtest=test)
+    return Result(report.customers, _paths(study), report=report, recipe=recipe)
 
 
 def load_model(path: str | Path) -> Model:
@@ -232,10 +218,9 @@ def _paths(study: Study) -> tuple[Path, ...]:
     return tuple(source.content for source in study.sources if isinstance(source.content, Path))
 
 
-def _result(study: Study, report: Report, extras: Sequence[Extra]) -> Result:
-    if unknown := set(extras) - {"distances", "membership"}:
-        raise SegmentationError(f"There are no extra columns “{unknown.pop()}”.", "Choose distances or membership.")
-    return Result(report.customers, _paths(study), report=report, extras=tuple(extras))
+def _result(study: Study, recipe: Recipe) -> Result:
+    report = Report.of(study, recipe).with_history(study, recipe)
+    return Result(report.customers, _paths(study), report=report, recipe=recipe)
 
 
 def _date(given: Date) -> dt.date:

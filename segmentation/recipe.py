@@ -13,9 +13,13 @@ Scale = Literal["standard", "minmax", "robust", "none"]
 Reduction = Literal["none", "pca", "varimax", "sparse"]
 Method = Literal["kmeans", "kmedoids", "ward", "dbscan", "rfm"]
 State = Literal["counts", "refunded", "credit", "void"]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)]
+Extra = Literal["distances", "membership"]
+_ONE_OR_MORE = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
+Names = Annotated[tuple[str, ...], _ONE_OR_MORE]
 
 MAX_K = 12
+# The stages that decide the segments, and so are saved with a model.
+MODEL_STAGES = {"reading", "preparing", "fitting", "shaping"}
 
 
 class Reading(Record):
@@ -99,6 +103,24 @@ class Naming(Record):
     names: dict[int, Annotated[str, Field(min_length=1, max_length=80)]] = {}
 
 
+class Reviewing(Record):
+    """What to look back at. Reports include a backtest or movement only when these are set."""
+
+    backtest_days: int | None = None
+    moved_from: dt.date | None = None
+    moved_to: dt.date | None = None
+
+
+class Exporting(Record):
+    """Without `list_columns`, the lists carry the contact details."""
+
+    extras: Annotated[tuple[Extra, ...], _ONE_OR_MORE] = ()
+    list_columns: Names | None = None
+    ignore_consent: bool = False
+    control: Annotated[float, Field(ge=0, le=50)] = 0
+    european: bool = False
+
+
 class Recipe(Record):
     """Stages are kept apart so that a change redoes only what follows it. Options are set by their flat names."""
 
@@ -107,6 +129,8 @@ class Recipe(Record):
     fitting: Fitting = Fitting()
     shaping: Shaping = Shaping()
     naming: Naming = Naming()
+    reviewing: Reviewing = Reviewing()
+    exporting: Exporting = Exporting()
 
     def __getitem__(self, option: str) -> Any:
         return getattr(getattr(self, _STAGE_OF[option]), option)

@@ -153,8 +153,12 @@ class Study:
         )
 
     def segmentation(self, recipe: Recipe) -> Segmentation:
-        found = self.scored(recipe.reading) if self.uses_saved(recipe) else self.fitted(recipe)
+        found = self.unnamed(recipe)
         return replace(found, model=found.model.renamed(recipe.naming.names)) if recipe.naming.names else found
+
+    def unnamed(self, recipe: Recipe) -> Segmentation:
+        """Before the user's own names."""
+        return self.scored(recipe.reading) if self.uses_saved(recipe) else self.fitted(recipe)
 
     def scored(self, reading: Reading) -> Segmentation:
         assert (saved := self.saved)

@@ -139,14 +139,13 @@ def main() -> None:
 
 def _finish(make: Callable[..., "Result"], files: tuple[Path, ...], out: Path, chosen: dict[str, Any]) -> None:
     from segmentation.export.files import check_exports
-    from segmentation.export.lists import ListOptions, Lists
+    from segmentation.export.lists import Lists
 
     chosen = options.given(chosen)
-    lists = {name: chosen.pop(name) for name in ListOptions.model_fields if name in chosen}
     export, left_out = chosen.pop("export", []), chosen.pop("left_out", False)
     check_exports(export)
     result = make(files, **chosen)
-    written, report = result.save(out, left_out, export, **lists), result.report
+    written, report = result.save(out, left_out, export), result.report
     width = max(len(card.title) for card in report.cards)
     lines = [report.scope(), report.customers.receipt.sentence(), *filter(None, [report.why_this_k()])]
     for card in report.cards:
@@ -154,7 +153,7 @@ def _finish(make: Callable[..., "Result"], files: tuple[Path, ...], out: Path, c
         lines.append(f"  {card.title:<{width}}  {card.customers:>9,}  {percent(card.share):>5} of customers{revenue}")
     lines += [report.rules_sentence(), *(match.sentence(report.model) for match in report.segmentation.matches)]
     lines += [report.backtest.sentence(), report.backtest.verdict()] if report.backtest else []
-    lines += filter(None, [Lists(report, ListOptions(**lists)).consent_sentence()] if "lists" in export else [])
+    lines += filter(None, [Lists(report, result.recipe.exporting).consent_sentence()] if "lists" in export else [])
     _say(lines, report.notes, written, out)
 
 

@@ -126,6 +126,8 @@ exporting = _together(
     _option("--export", metavar="xlsx,html,pptx,lists", callback=_split, help="Further files."),
     _option("--extras", metavar="distances,membership", callback=_split, help="Further columns in customers.csv."),
     left_out,
+    _option("--backtest", "backtest_days", type=int, metavar="DAYS", help="Put a backtest in the exports."),
+    _option("--moved-from", metavar="DATE", help="Put the movement since this day in the exports."),
     _option("--list-columns", metavar="A,B,C", callback=_split, help="The lists' columns. Default: contact details."),
     _flag("--ignore-consent", help="Keep customers in the lists who do not accept marketing."),
     _option("--control", type=float, metavar="PERCENT", help="Hold this share of each list back as a control group."),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from segmentation.features.prepare import choosable
 from segmentation.methods.agreement import adjusted_rand, cross_table
 from segmentation.model.segmentation import Placed
 from segmentation.types import Floats, Mask
@@ -42,11 +43,11 @@ class Description:
 
 def describable(placed: Placed) -> list[str]:
     """Columns that formed no segment, apart from emails and names, which differ for everyone."""
-    frame = placed.customers.frame.head(5_000)
-    free = [name for name in frame.columns[1:] if name not in (*placed.model.columns, *placed.customers.rfm.columns())]
-    words = [name for name in free if name not in placed.customers.measures]
-    repeating = [name for name in words if 1 < frame[name].nunique() <= max(12, frame[name].count() / 8)]
-    return repeating + [name for name in free if name not in words and frame[name].nunique() > 1]
+    customers, used = placed.customers, {*placed.model.columns, *placed.customers.rfm.columns()}
+    varied = [
+        name for name in choosable(customers) if name not in used and customers.frame[name].head(5_000).nunique() > 1
+    ]
+    return sorted(varied, key=lambda name: name in customers.measures)
 
 
 def describe(placed: Placed, column: str) -> Description:

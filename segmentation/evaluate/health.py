@@ -16,21 +16,18 @@ from segmentation.wording import label, listing, percent, quoted
 _RESHAPE = Choice("Handle skew automatically", {"skew": "auto", "skews": {}, "scale": "standard", "k": None})
 
 
-def scaled_sample(sweep: Sweep) -> pd.DataFrame:
-    """Features after reshaping and scaling, before any reduction."""
-    features = sweep.features
-    scaled = features.space.scaled(features.values[sweep.cloud.even_rows(20_000)])
-    return pd.DataFrame(scaled, columns=[each.key for each in features.space.inputs])
-
-
 def distance_shares(sweep: Sweep) -> pd.Series:
     space = sweep.features.space
-    variances = pd.Series(space.scaled(sweep.features.values).var(axis=0), [each.column for each in space.inputs])
+    variances = pd.Series(np.diag(sweep.features.covariance), [each.column for each in space.inputs])
     return variances.groupby(level=0, sort=False).sum() / variances.sum()
 
 
 def correlations(sweep: Sweep) -> pd.DataFrame:
-    return scaled_sample(sweep)[list(sweep.features.space.numeric_columns)].corr()
+    space, spread = sweep.features.space, np.sqrt(np.diag(sweep.features.covariance))
+    keys, numeric = [each.key for each in space.inputs], list(space.numeric_columns)
+    return pd.DataFrame(sweep.features.covariance / (np.outer(spread, spread) + 1e-300), keys, keys).loc[
+        numeric, numeric
+    ]
 
 
 @dataclass(frozen=True)
@@ -103,7 +100,7 @@ class Checkup:
         misfits = {
             n: float(np.average(s < 0, weights=self.sweep.sample.weights)) for n, s in self.sweep.silhouettes.items()
         }
-        if misfits.get(k, 0) > 0.1:
+        if misfits.get(k, 0) > 0.15:
             best = min((n for n in misfits if n != k), key=misfits.__getitem__, default=k)
             text = f"{percent(misfits[k])} of customers are closer to another segment's members than to their own."
             yield Note("negative_silhouettes", text, Choice(f"Use {best} segments", {"k": best}), True)

@@ -42,8 +42,16 @@ class _Habits:
         return "Recent" if self.recent else later
 
     @property
-    def kind(self) -> str:
-        return "one-time" if self.once >= 0.8 else "repeat" if self.once <= 0.25 else "occasional"
+    def description(self) -> str:
+        kinds = (
+            (0.97, " one-time buyers"),
+            (0.6, ", mostly one-time buyers"),
+            (0.1, " occasional buyers"),
+            (0, " repeat buyers"),
+        )
+        return self.timing + (
+            " regulars" if self.regular else next(kind for least, kind in kinds if not self.once < least)
+        )
 
 
 _TIMINGS = ((90, "Fairly recent"), (180, "Cooling"), (365, "Lapsed"), (float("inf"), "Long-lost"))
@@ -68,12 +76,12 @@ _TITLES: dict[str, tuple[_Test, str]] = {
         "Worth a personal win-back message: much money went quiet here.",
     ),
     "New customers": (
-        lambda h: h.recent and h.once >= 0.8,
+        lambda h: h.recent and h.once >= 0.9,
         "Welcome them, and give them a reason for a second order within a month.",
     ),
 }
 _ACTIONS = {
-    ("Recent", True): "Build the habit: recommend a next product while you are fresh in their minds.",
+    ("Recent", True): "Recommend a next product while you are fresh in their minds.",
     ("Recent", False): "Follow up on the last order and invite another soon.",
     ("Fairly recent", True): "Send a timely reminder to reorder, with what is new since their last visit.",
     ("Fairly recent", False): "Nudge them towards another order with a small, time-limited offer.",
@@ -109,12 +117,12 @@ def rfm_names(profiles: Profiles, rfm: Rfm, segments: Sequence[int], grid_names:
     habits = [_habits(profiles, rfm, segment) for segment in segments]
     names: list[Name] = []
     for segment, own in zip(segments, habits):
-        plain = f"{own.timing} regulars" if own.regular else f"{own.timing} {own.kind} buyers"
+        plain = own.description
         titles = [title for title, (is_true, _) in _TITLES.items() if is_true(own)]
         classic = [title for title, is_true in _GRID_TESTS.items() if is_true(own)]
         wanted = [title for title in classic if title == grid_names.get(segment)] if grid_names else titles
         text = next((title for title in wanted if all(title != name.text for name in names)), plain)
-        action = _TITLES[text][1] if text in _TITLES else _ACTIONS[own.timing, own.kind == "repeat"]
+        action = _TITLES[text][1] if text in _TITLES else _ACTIONS[own.timing, own.once < 0.5]
         names.append(Name(text, action, (text,), frozenset({plain, *titles, *(classic if grid_names else ())})))
     for text in {name.text for name in names}:
         twins = [place for place, name in enumerate(names) if name.text == text]
@@ -139,7 +147,9 @@ def _details(twins: list[_Habits]) -> list[str]:
         return min(high / low for low, high in zip(ordered, ordered[1:]))
 
     spends, days = [twin.spend for twin in twins], [twin.days for twin in twins]
-    if least_ratio(spends) < least_ratio([day + 15 for day in days]):
+    if least_ratio(spends) < min(1.5, least_ratio([day + 15 for day in days])):
+        if len(twins) == 2:
+            return ["more recent" if day == min(days) else "less recent" for day in days]
         return [f"about {count(float(f'{day:.2g}'), 'day')} ago" for day in days]
     if len(twins) > 3:
         return [f"about {number(float(f'{spend:.2g}'))} spent" for spend in spends]

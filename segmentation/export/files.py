@@ -2,13 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import pandas as pd
-
 from segmentation.errors import SegmentationError
-from segmentation.export.lists import ListOptions, Lists
+from segmentation.export.lists import Lists
+from segmentation.recipe import Exporting
 from segmentation.report.report import Report
 from segmentation.wording import listing, quoted
 
@@ -20,13 +19,13 @@ def check_exports(kinds: Iterable[str]) -> None:
         raise SegmentationError(f"There is no export {quoted(unknown[0])}.", f"Choose from {listing(EXPORTS)}.")
 
 
-def export(kind: str, report: Report, customers: Callable[[], pd.DataFrame], lists: ListOptions) -> bytes:
+def export(kind: str, report: Report, options: Exporting) -> bytes:
     """Each library is imported only when its file is asked for."""
     check_exports([kind])
     if kind == "xlsx":
         from segmentation.export.workbook import to_workbook
 
-        return to_workbook(report, customers())
+        return to_workbook(report, report.frame(options.extras))
     if kind == "html":
         from segmentation.export.webpage import to_webpage
 
@@ -35,7 +34,7 @@ def export(kind: str, report: Report, customers: Callable[[], pd.DataFrame], lis
         from segmentation.export.slides import to_slides
 
         return to_slides(report)
-    return Lists(report, lists).to_zip()
+    return Lists(report, options).to_zip()
 
 
 def write_all(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path] = ()) -> None:

@@ -5,10 +5,8 @@ import re
 import zipfile
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from segmentation.customers.carried import is_contact
 from segmentation.customers.customers import RESERVED
@@ -16,25 +14,16 @@ from segmentation.evaluate.members import lottery
 from segmentation.export.delimited import to_csv
 from segmentation.features.prepare import find_feature
 from segmentation.reading.vocabulary import NO, RANKS, YES, header_keys, key
-from segmentation.recipe import Names
+from segmentation.recipe import Exporting
 from segmentation.report.report import Report
-from segmentation.types import Mask, Record
+from segmentation.types import Mask
 from segmentation.wording import count, listing, quoted
-
-
-class ListOptions(Record):
-    """Without `list_columns`, the lists carry the contact details."""
-
-    list_columns: Names | None = None
-    ignore_consent: bool = False
-    control: Annotated[float, Field(ge=0, le=50)] = 0
-    european: bool = False
 
 
 @dataclass(frozen=True)
 class Lists:
     report: Report
-    options: ListOptions
+    options: Exporting
 
     @property
     def columns(self) -> list[str]:

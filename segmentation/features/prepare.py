@@ -41,17 +41,35 @@ class Features:
     grouped: Mask
     values: Floats
     emphasis: Floats | None
+    weights: dict[str, float]
     notes: tuple[Note, ...]
 
     @cached_property
     def points(self) -> Floats:
         return self.space.points(self.values)
 
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the inputs after reshaping and scaling, before any reduction."""
+        return np.atleast_2d(
+            np.cov(self.space.scaled(self.values) if self.space.components else self.points, rowvar=False)
+        )
+
 
 def default_features(customers: Customers) -> tuple[str, ...]:
     """R, F and M where at least two are there, and otherwise every measure."""
     rfm = customers.rfm.columns()
     return rfm if len(rfm) >= 2 else customers.measures
+
+
+def choosable(customers: Customers) -> list[str]:
+    """Measures, then whatever repeats enough to be a category."""
+    head = customers.frame.head(5_000)
+    others = [name for name in head.columns[1:] if name not in customers.measures]
+    return [
+        *customers.measures,
+        *(name for name in others if 0 < head[name].nunique() <= max(12, head[name].count() / 8)),
+    ]
 
 
 def prepare(customers: Customers, choices: Preparing) -> Features:
@@ -83,7 +101,7 @@ def prepare(customers: Customers, choices: Preparing) -> Features:
     if choices.reduce != "none":
         space = space.model_copy(update={"components": _components(space, values, choices)})
     emphasis = _likeliness(customers, space, values) if focused else None
-    return Features(customers, space, vip, grouped, values, emphasis, tuple(notes))
+    return Features(customers, space, vip, grouped, values, emphasis, choices.weights, tuple(notes))
 
 
 def can_focus(customers: Customers, columns: Iterable[str]) -> bool:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
+from segmentation.features.reshape import fit_step
 from segmentation.methods.cloud import Cloud
 from segmentation.methods.dbscan import Density
 from segmentation.methods.kmeans import KMeans
@@ -56,6 +58,13 @@ def other_endings(points: Floats, k: int, tries: int = 40) -> list[tuple[list[in
         end = walk_through(points, points[start])[-1]
         endings.setdefault(round(end.objective or 0, 6), (start.tolist(), end))
     return [endings[objective] for objective in sorted(endings)]
+
+
+def few_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    """Sixty rows of a table's numeric columns, prepared as the dashboard would."""
+    numeric = frame.select_dtypes("number").astype(float)
+    scaled = numeric.apply(lambda column: fit_step(column.to_numpy(), "auto", "standard").apply(column.to_numpy()))
+    return scaled.sample(60, random_state=0)
 
 
 def two_moons() -> tuple[Floats, Ints, Ints]:

@@ -13,7 +13,7 @@ from segmentation.model.continuity import continued
 from segmentation.model.drift import spreads_of
 from segmentation.model.model import COLOURS, Baseline, Model, Placement, Segment, rfm_values, rule_inputs
 from segmentation.model.segmentation import Placed, Segmentation, profile_of
-from segmentation.recipe import Naming, Recipe
+from segmentation.recipe import MODEL_STAGES, Recipe
 from segmentation.types import Floats, Ints
 
 
@@ -135,4 +135,5 @@ def _names(features: Features, profiles: Profiles, grid_numbers: list[int] | Non
 
 def _as_saved(recipe: Recipe) -> Recipe:
     """Excluded IDs stay out of the file; the plan remembers their fingerprints. Names are kept with the segments."""
-    return recipe.changed(exclude=(), columns={}, refit=False).model_copy(update={"naming": Naming()})
+    recipe = recipe.changed(exclude=(), columns={}, refit=False)
+    return Recipe(**{stage: choices for stage, choices in recipe if stage in MODEL_STAGES})

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from segmentation.errors import SegmentationError
 from segmentation.limits import Limits
 from segmentation.model.model import FORMAT, VERSION, Model
+from segmentation.recipe import MODEL_STAGES
 
 _SAVE_AGAIN = "Use the model.json that the dashboard or the segment command saved."
 
@@ -24,7 +25,10 @@ def model_to_bytes(model: Model) -> bytes:
 
 def _compact(model: Model) -> dict[str, object]:
     """Every choice is written out, so that a later change of defaults cannot alter a saved model."""
-    return {"recipe": model.recipe.model_dump(mode="json"), "tree": model.tree.model_dump(exclude_none=True)}
+    return {
+        "recipe": model.recipe.model_dump(mode="json", include=MODEL_STAGES),
+        "tree": model.tree.model_dump(exclude_none=True),
+    }
 
 
 def model_from_bytes(data: bytes, limits: Limits) -> Model:

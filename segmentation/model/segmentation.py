@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,10 +17,9 @@ from segmentation.methods.agreement import cross_table
 from segmentation.methods.cloud import Cloud
 from segmentation.methods.placement import Centres, distances, group_means
 from segmentation.model.model import UNPLACED_NAMES, Model
+from segmentation.recipe import Extra
 from segmentation.types import Floats, Ints
 from segmentation.wording import percent, quoted
-
-Extra = Literal["distances", "membership"]
 
 
 @dataclass(frozen=True)

@@ -144,4 +144,6 @@ def backtest(study: Study, recipe: Recipe, days: int) -> Backtest:
             raise SegmentationError(f"No existing customer spent anything after {day(cut)}.", "Look back more days.")
         return Backtest(study.fitted(past, afresh=True), past, cut, days, later, spend)
 
-    return study.remember("backtest", [past, days], run, "Segmenting the past")
+    return study.remember(
+        "backtest", [past.reading, past.preparing, past.fitting, past.shaping, days], run, "Segmenting the past"
+    )

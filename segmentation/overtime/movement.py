@@ -1,20 +1,21 @@
 """Two scorings with one model, joined by customer."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from segmentation.customers.customers import Customers, free_name
+from segmentation.customers.customers import free_name
 from segmentation.errors import Note, SegmentationError
 from segmentation.methods.agreement import cross_table
-from segmentation.model.drift import drift_notes
 from segmentation.model.model import UNPLACED_COLOUR, Model
 from segmentation.model.scoring import under_saved_names
 from segmentation.model.segmentation import Placed, Segmentation
-from segmentation.recipe import Reading
+from segmentation.reading.source import Source
+from segmentation.recipe import Reading, Recipe
 from segmentation.study import Study
 from segmentation.types import Floats, Ints
 from segmentation.wording import count, day, percent, quoted
@@ -80,7 +81,7 @@ class Moves:
             f"Only {both:,} of {count(smaller, 'ID')} ({percent(both / smaller)}) are in both files. "
             "Check that they use the same kind of customer ID."
         )
-        return [Note("few_ids_match", text, warning=True)] * (both < smaller / 2) + drift_notes(self.after)
+        return [Note("few_ids_match", text, warning=True)] * (both < smaller / 2)
 
 
 @dataclass(frozen=True)
@@ -151,15 +152,33 @@ class Movement:
         return frame.join(known.rename(columns=lambda name: free_name(name, frame.columns)))
 
 
-def moves_in_log(study: Study, reading: Reading, model: Model, start: dt.date, end: dt.date) -> Moves:
-    if start >= end:
-        raise SegmentationError("The first date must come before the second.", "Swap --from and --to.")
-    return Moves.between(*(_placed_on(study, reading, model, date) for date in (start, end)))
+def movement_in_log(study: Study, recipe: Recipe) -> Movement:
+    reading, start, model = recipe.reading, recipe.reviewing.moved_from, study.segmentation(recipe).model
+    study.ledger(reading)
+    end = recipe.reviewing.moved_to or study.customers(reading).as_of
+    if not (start and end and start < end):
+        raise SegmentationError("The first date must come before the second.", "Choose an earlier first date.")
+
+    def score_twice() -> Moves:
+        return Moves.between(_placed_on(study, reading, model, start), _placed_on(study, reading, model, end))
+
+    return Movement(
+        study.remember("movement", [*study.key(recipe), start, end], score_twice, "Placing customers twice"), model
+    )
 
 
-def place(customers: Customers, model: Model, reading: Reading) -> Placed:
-    customers = under_saved_names(customers, model, reading.columns)
-    return Placed(customers, model, model.place(customers.frame))
+def movement_between_files(study: Study, recipe: Recipe, earlier: Sequence[Source], identity: str = "") -> Movement:
+    """From an earlier file to the study's own. `identity` tells one earlier file from another."""
+    later = study.segmentation(recipe)
+
+    def score_earlier() -> Moves:
+        reading = recipe.reading.model_copy(update={"as_of": None, "since": None})
+        return Moves.between(Study(earlier, later.model, study.limits).scored(reading).placed, later.placed)
+
+    return Movement(
+        study.remember("movement", [*study.key(recipe), identity], score_earlier, "Reading the earlier file"),
+        later.model,
+    )
 
 
 def month_by_month(study: Study, reading: Reading, model: Model, months: int = 12) -> pd.DataFrame:
@@ -176,4 +195,6 @@ def month_by_month(study: Study, reading: Reading, model: Model, months: int = 1
 
 
 def _placed_on(study: Study, reading: Reading, model: Model, date: dt.date) -> Placed:
-    return place(study.ledger(reading).customers(date, model.plan.window_start(date)), model, reading)
+    customers = study.ledger(reading).customers(date, model.plan.window_start(date))
+    customers = under_saved_names(customers, model, reading.columns)
+    return Placed(customers, model, model.place(customers.frame))

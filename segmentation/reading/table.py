@@ -41,7 +41,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def frame(self, rows: Ints) -> pd.DataFrame:
+    def frame(self, rows: Ints | slice) -> pd.DataFrame:
         """Some rows as they stand in the file."""
         return pd.DataFrame({name: c.take(rows).text().cells().to_pandas() for name, c in self.columns.items()})
 

@@ -1,7 +1,7 @@
 """Everything that pages and exports show, worked out once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,9 +16,9 @@ from segmentation.explain.profiles import EVERYONE
 from segmentation.explain.rules import Phrasebook, Rule, rules_of
 from segmentation.model.model import UNPLACED_NAMES, Model
 from segmentation.model.segmentation import Placed, Segmentation
-from segmentation.overtime.backtest import Backtest
-from segmentation.overtime.movement import Movement
-from segmentation.recipe import Recipe
+from segmentation.overtime.backtest import Backtest, backtest
+from segmentation.overtime.movement import Movement, movement_in_log
+from segmentation.recipe import Extra, Recipe
 from segmentation.study import Study
 from segmentation.wording import count, day, label, listing, number, percent, quoted
 
@@ -65,6 +65,24 @@ class Report:
         has_advice = recipe.fitting.has_k and not study.uses_saved(recipe)
         names = listing((source.name for source in study.sources), most=3)
         return cls(study.segmentation(recipe), names, (lambda: study.advice(recipe)) if has_advice else None)
+
+    def settled(self) -> "Report":
+        """With nothing left to ask the study, for use outside the run that made it."""
+        advice = self.advice
+        return replace(self, ask_advice=(lambda: advice) if advice else None)
+
+    def with_history(self, study: Study, recipe: Recipe) -> "Report":
+        """With the backtest and the movement that the recipe asks for."""
+        asked = recipe.reviewing
+        test = backtest(study, recipe, asked.backtest_days) if asked.backtest_days is not None else None
+        return replace(self, backtest=test, movement=movement_in_log(study, recipe) if asked.moved_from else None)
+
+    def frame(self, extras: Sequence[Extra] = ()) -> pd.DataFrame:
+        """The columns of customers.csv."""
+        frame, test = self.segmentation.frame(extras), self.backtest
+        if test and test.segmentation is self.segmentation:
+            return frame.assign(later_orders=test.later_orders, later_spend=test.later_spend)
+        return frame
 
     @property
     def model(self) -> Model:
@@ -162,11 +180,9 @@ class Report:
     def headline(self) -> str:
         if not self.has_revenue:
             largest = max(self.cards, key=lambda card: card.customers)
-            return f"The largest of {count(len(self.cards), 'segment')} is {quoted(largest.name, 80)}, with {percent(largest.share)} of customers."
+            return f"{count(len(self.cards), 'segment')}, the largest with {percent(largest.share)} of customers"
         top = next((card for card in self.cards if card.customers), self.cards[0])
-        return (
-            f"{quoted(top.name, 80)}: {percent(top.share)} of customers, {percent(top.revenue_share or 0)} of revenue."
-        )
+        return f"{top.name}: {percent(top.share)} of customers, {percent(top.revenue_share or 0)} of revenue"
 
     def scope(self) -> str:
         dated = f" as of {day(self.customers.as_of)}" if self.customers.as_of else ""
@@ -176,7 +192,7 @@ class Report:
         )
 
     def findings(self) -> list[str]:
-        findings = [self.headline()]
+        findings = [f"{self.headline()}."]
         if self.has_revenue:
             weakest = max(self.cards, key=lambda card: card.share - (card.revenue_share or 0))
             findings.append(
@@ -199,7 +215,7 @@ class Report:
         if self.model.recipe.shaping.use_rules:
             return f"The segments are defined by {rules}, so the rules are exact."
         held_out = None if self.segmentation.is_scored else self.model.baseline.held_out_agreement
-        unseen = f" ({percent(held_out)} of customers held out from learning them)" if held_out is not None else ""
+        unseen = f", and for {percent(held_out)} in a test on customers held out" if held_out is not None else ""
         return f"{rules} give the right segment for {percent(self.rule_agreement)} of customers{unseen}."
 
     def profile_table(self) -> pd.DataFrame:
@@ -232,6 +248,24 @@ class Report:
             for leaf in self.rules_for(c.number)
         ]
         return pd.DataFrame(rows, columns=["segment", "segment_name", "rule", "customers", "purity"])
+
+    def reasons(self, members: Members, row: int) -> list[str]:
+        """Why one customer is where they are."""
+        if not (own := int(self.placed.labels[row])):
+            return ["This customer is in no segment, for the reason that the name gives."]
+        leaf = self.leaves[self.model.tree.leaf_of(self.model.rule_values(self.customers.frame.iloc[[row]]))[0]]
+        usual = (
+            ""
+            if leaf.rule.segment == own
+            else f" Most such customers are in {quoted(self.model.names[leaf.rule.segment])}."
+        )
+        lines = [f"{leaf.text}.{usual}"]
+        if other := members.runner_up(row):
+            margin = "a close call" if other.closeness > 0.8 else "well behind"
+            lines.append(
+                f"Runner-up: {quoted(self.model.names[other.segment])}, {margin}. What differs most is {quoted(other.deciding_axis)}."
+            )
+        return lines
 
     def unusual(self, members: Members) -> pd.DataFrame:
         rows, reasons = members.unusual()

@@ -8,6 +8,7 @@ import pandas as pd
 from segmentation.customers.customers import Customers
 from segmentation.errors import Note
 from segmentation.features.space import Input
+from segmentation.recipe import MODEL_STAGES
 from segmentation.report.report import Report
 from segmentation.report.terms import METHODS, PLACEMENTS, REDUCTIONS, ROLES, SCALES, SKEWS
 from segmentation.wording import count, day, label, listing, number
@@ -53,7 +54,7 @@ def summary(report: Report) -> dict[str, Any]:
         "features": list(model.space.columns),
         "placement": PLACEMENTS[model.recipe.fitting.method],
         "fitted_on_sample": model.baseline.sample_size,
-        "settings": model.recipe.model_dump(mode="json", exclude={"naming"}),
+        "settings": model.recipe.model_dump(mode="json", include=MODEL_STAGES),
     }
     if test := report.backtest:
         found["backtest"] = {

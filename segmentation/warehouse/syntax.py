@@ -9,7 +9,13 @@ from sqlglot import exp
 from segmentation.errors import SegmentationError
 from segmentation.wording import listing, quoted
 
-DIALECTS = ("duckdb", "postgres", "spark", "bigquery", "snowflake")
+DIALECTS = {
+    "postgres": "PostgreSQL",
+    "duckdb": "DuckDB",
+    "spark": "Spark",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+}
 _PART = r'"(?:[^"]|"")+"|[^.]+'
 
 

@@ -128,7 +128,12 @@ def heat_map(
 
 
 def donut(
-    names: Sequence[str], shares: Sequence[float], colours: Sequence[str], middle: str = "", height: int = 290
+    names: Sequence[str],
+    shares: Sequence[float],
+    colours: Sequence[str],
+    middle: str = "",
+    height: int = 250,
+    hole: float = 0.55,
 ) -> go.Figure:
     trace = {
         "type": "pie",
@@ -142,7 +147,7 @@ def donut(
         "insidetextorientation": "horizontal",
         "textfont": {"color": "white", "size": 13, "weight": 600},
         "marker": {"colors": list(colours), "line": {"color": "rgba(255,255,255,0.7)", "width": 1}},
-        "hole": 0.55,
+        "hole": hole,
         "sort": False,
         "direction": "clockwise",
     }
@@ -164,7 +169,7 @@ def flow(
         "valuesuffix": " customers",
         "textfont": {"shadow": "none", "size": 12},
         "node": {
-            "label": [plain(name, 34, 1) for name, _ in nodes],
+            "label": [plain(name, 44, 1) for name, _ in nodes],
             "color": [c for _, c in nodes],
             "pad": 12,
             "thickness": 14,

@@ -78,7 +78,7 @@ def monthly_sizes(sizes: pd.DataFrame, model: Model) -> Chart:
             "type": "bar",
             "x": months,
             "y": sizes[s.number].tolist(),
-            "name": plain(s.name, 34, 1),
+            "name": plain(s.name, 48, 1),
             "marker": {"color": s.colour},
             "hoverlabel": {"namelength": -1},
             "hovertemplate": "%{y:,}",

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from segmentation.customers.customers import free_name
 from segmentation.evaluate.describe import Description
 from segmentation.explain.profiles import EVERYONE
 from segmentation.methods.grid import Grid
@@ -48,14 +50,16 @@ def profile_map(report: Report) -> Chart:
     shares = [each.key for each in report.model.rule_inputs if each.category is not None]
     standing, median, mean = (table[name].unstack()[keys] for name in ("standing", "median", "mean"))
     standing[shares] = 0.5 + (mean[shares] - mean[shares].loc[EVERYONE]) / 2
-    texts = median.map(number)
+    texts, recency = median.map(number), report.customers.rfm.recency
     texts[shares] = mean[shares].map(percent)
+    # Few days since the last order is the good end.
+    standing[[key for key in keys if key == recency]] = 1 - standing[[key for key in keys if key == recency]]
     order = [*range(1, len(standing)), EVERYONE]
     shades, cells = 2 * standing.loc[order].to_numpy() - 1, texts.loc[order].to_numpy()
     names, measures = [*(card.title for card in report.cards), "Everyone"], list(report.measures.values())
     row, column = np.unravel_index(np.nan_to_num(np.abs(shades)).argmax(), shades.shape)
     sentence = (
-        f"Medians; blue is above everyone's, orange below. {quoted(names[row])} stands out most, "
+        f"Medians. Blue is {'higher or more recent' if recency else 'higher'} than everyone's, orange the opposite. {quoted(names[row])} stands out most, "
         f"with {cells[row, column]} for {quoted(measures[column])} against {cells[-1, column]}."
     )
     drawn = (
@@ -129,7 +133,7 @@ def scatter(report: Report, axes: Sequence[str]) -> Chart:
         dot = {
             "type": kind,
             "mode": "markers",
-            "name": plain(card.title, 34, 1),
+            "name": plain(card.title, 48, 1),
             "legendgroup": card.number,
             "hoverinfo": "text+x+y+z",
         }
@@ -141,10 +145,10 @@ def scatter(report: Report, axes: Sequence[str]) -> Chart:
         )
         middle = np.maximum([placed.profiles.of(card.number, name)["median"] for name in axes], floors)
         marker = {
-            "color": card.colour,
-            "size": 7 if len(axes) == 3 else 17,
+            "color": card.colour if len(axes) == 3 else "white",
+            "size": 8 if len(axes) == 3 else 15,
             "symbol": "diamond",
-            "line": {"color": "#1B2A41", "width": 2},
+            "line": {"color": card.colour, "width": 4},
         }
         centres.append(
             dot
@@ -158,7 +162,10 @@ def scatter(report: Report, axes: Sequence[str]) -> Chart:
     sentence = f"{shown} customers. Diamonds mark each segment's centre, its median customer.{logged}"
     named = dict(zip(("xaxis", "yaxis", "zaxis"), layouts))
     layout = (
-        {"scene": named | {"aspectmode": "cube", "camera": {"eye": {"x": 1.5, "y": -1.5, "z": 0.7}}}}
+        {
+            "scene": named
+            | {"aspectmode": "cube", "camera": {"eye": {"x": 1.5, "y": -1.5, "z": 0.6}, "center": {"z": -0.2}}}
+        }
         if len(axes) == 3
         else named
     )
@@ -191,6 +198,12 @@ def described(report: Report, found: Description) -> Chart:
         )
     shades = np.clip(np.log2(np.maximum(found.lift, 0.25)), -1, 1) * np.where(marked | (found.counts >= 20), 1, 0.3)
     return Chart(f"Segments by {label(found.column)}", sentence, heat_map(shades, texts, names, found.values, True))
+
+
+def counts_table(report: Report, found: Description) -> pd.DataFrame:
+    table = pd.DataFrame(found.counts, columns=found.values).T.groupby(level=0, sort=False).sum().T
+    table.insert(0, free_name("Segment", table.columns), [card.title for card in report.cards])
+    return table
 
 
 def grid_map(report: Report, grid: Grid) -> Chart:

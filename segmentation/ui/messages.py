@@ -1,0 +1,94 @@
+"""Errors, questions and notes, each with its buttons."""
+
+import logging
+import re
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from segmentation.customers.currency import MixedCurrencies
+from segmentation.errors import Choice, Note, Question, SegmentationError
+from segmentation.recipe import Recipe
+from segmentation.ui.state import session
+from segmentation.ui.text import safe, say
+
+_log = logging.getLogger("segmentation")
+
+
+@contextmanager
+def error_boundary(key: str = "page") -> Iterator[None]:
+    try:
+        yield
+    except SegmentationError as error:
+        _show(error, key)
+    except Exception as error:
+        log_fault(error)
+        _show(
+            SegmentationError(
+                "Something went wrong that should not have.",
+                "Your file is unharmed. Undo the last change, or try another setting.",
+            ),
+            key,
+        )
+
+
+def log_fault(error: BaseException) -> None:
+    """Where it happened, but not the message, which may quote a customer's data."""
+    _log.error("Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+
+
+def notes(found: Iterable[Note], key: str) -> None:
+    for place, note in enumerate(found):
+        if not (note.warning or note.choice):
+            say(f"ⓘ {note.text}", "quiet")
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            (st.warning if note.warning else st.info)(
+                safe(note.text), icon=":material/warning:" if note.warning else ":material/info:"
+            )
+            if note.choice:
+                _offer(note.choice, f"{key}-{place}")
+
+
+def _show(error: SegmentationError, key: str) -> None:
+    own, choices = session(), error.choices if isinstance(error, Question) else ()
+    if choices:
+        st.info(safe(error.problem), title="One question first", icon=":material/help:")
+    else:
+        st.error(f"**{safe(error.problem)}**\n\n{safe(_without_flags(error.remedy))}", icon=":material/error:")
+    with st.container(horizontal=True):
+        for place, choice in enumerate(choices):
+            _offer(choice, f"{key}-answer-{place}")
+        if own.previous:
+            st.button("Undo the last change", on_click=own.undo, icon=":material/undo:", key=f"{key}-undo")
+        elif own.recipe != Recipe() and not own.saved:
+            st.button("Reset all choices", on_click=own.reset, key=f"{key}-reset")
+    if isinstance(error, MixedCurrencies):
+        with st.form(f"{key}-rates"):
+            st.write("Or convert them. What is one unit of each worth in the currency that you report in?")
+            with st.container(horizontal=True):
+                rates = {
+                    code: st.number_input(safe(code), 1e-9, 1e9, None, format="%.6g", required=True, width=150)
+                    for code in error.currencies
+                }
+            if st.form_submit_button("Convert") and all(rates.values()):
+                own.change(rates=rates, only_currency=None)
+                st.rerun()
+
+
+def _offer(choice: Choice, key: str) -> None:
+    own, options = session(), dict(choice.options)
+    if "exclude" in options:
+        options["exclude"] = (*own.recipe["exclude"], *options["exclude"])
+    st.button(safe(choice.label), key=key, on_click=own.change, kwargs=options)
+
+
+def _without_flags(remedy: str) -> str:
+    """Remedies name command-line options, which mean nothing here."""
+    remedy = re.sub(r" \(--[a-z-]+\)", "", remedy)
+    remedy = re.sub(r"with --features", "on the Prepare page", remedy)
+    remedy = re.sub(r"use --kind customers", "choose “A customer” there", remedy)
+    remedy = re.sub(r", or give --quantity and --price", "", remedy)
+    return re.sub(r'with --[a-z-]+( ""| \w+=RATE)?', "under “Columns and reading” on the Data page", remedy)

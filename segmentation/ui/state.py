@@ -1,0 +1,149 @@
+"""One visitor's data and choices. Nothing here is shared between visitors."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from segmentation.errors import SegmentationError
+from segmentation.home import DEMO_VARIABLE
+from segmentation.limits import DEMO, LOCAL, Limits
+from segmentation.model.model import Model
+from segmentation.overtime.movement import Movement, movement_between_files
+from segmentation.reading.source import Source
+from segmentation.recipe import MODEL_STAGES, Recipe
+from segmentation.report.report import Report
+from segmentation.study import Study, recipe_of
+from segmentation.ui.samples import SAMPLES
+
+# These say nothing about a particular file, so they outlast it.
+_GENERAL = (
+    "skew",
+    "scale",
+    "missing",
+    "init",
+    "restarts",
+    "tolerance",
+    "max_iter",
+    "seed",
+    "control",
+    "european",
+    "extras",
+)
+
+
+def is_demo() -> bool:
+    """Streamlit copies a top-level secret into the environment, so this sees either."""
+    st.secrets.load_if_toml_exists()
+    return os.environ.get(DEMO_VARIABLE, "").lower() not in ("", "0", "false", "no")
+
+
+def limits() -> Limits:
+    return DEMO if is_demo() else LOCAL
+
+
+@dataclass
+class Session:
+    """`token` changes with the data; with the recipe, it identifies every result."""
+
+    study: Study | None = None
+    sample: str | None = None
+    saved: Model | None = None
+    earlier: tuple[Source, ...] = ()
+    recipe: Recipe = field(default_factory=Recipe)
+    previous: Recipe | None = None
+    awaits_file: bool = False
+    token: str = ""
+    messages: list[SegmentationError] = field(default_factory=list)
+    _names: dict[str, dict[int, str]] = field(default_factory=dict)
+
+    @property
+    def data(self) -> Study:
+        assert self.study
+        return self.study
+
+    def report(self) -> Report:
+        return Report.of(self.data, self.recipe)
+
+    def change(self, **options: Any) -> None:
+        """Merges and edited names belong to particular segments. Names come back when those segments do."""
+        try:
+            changed = self.recipe.changed(**options)
+        except SegmentationError as error:
+            self.messages.append(error)
+            return
+        if _identity(changed.changed(merge=())) != _identity(self.recipe.changed(merge=())) and "merge" not in options:
+            changed = changed if self.study and self.data.uses_saved(changed) else changed.changed(merge=())
+        if _identity(changed) != _identity(self.recipe):
+            self._names[_identity(self.recipe)] = self.recipe["names"]
+            keeps = self.study is not None and self.data.uses_saved(changed) and self.data.uses_saved(self.recipe)
+            changed = changed if keeps else changed.changed(names=self._names.get(_identity(changed), {}))
+        self.previous, self.recipe = self.recipe, changed
+
+    def settle(self, **options: Any) -> None:
+        """Records a default that a page has filled in. It is no change to undo."""
+        self.recipe = self.recipe.changed(**options)
+
+    def rename(self, segment: int, name: str) -> None:
+        """An empty name brings back the suggested one."""
+        names = {number: text for number, text in {**self.recipe["names"], segment: name}.items() if text.strip()}
+        try:
+            self.data.unnamed(self.recipe).model.renamed(names)
+            self.change(names=names)
+        except SegmentationError as error:
+            self.messages.append(error)
+
+    def merge(self, segments: Sequence[int]) -> None:
+        """The recipe lists merges by the numbers that the segments had before any merging."""
+        now, plain = (
+            self.data.unnamed(self.recipe).model,
+            self.data.unnamed(self.recipe.changed(merge=(), use_rules=False)).model,
+        )
+        together = {before for before, after in zip(plain.segment_of_group, now.segment_of_group) if after in segments}
+        self.change(merge=(*self.recipe["merge"], sorted(together)))
+
+    def compare_with(self, earlier: Sequence[Source]) -> None:
+        self.earlier, self.token = tuple(earlier), uuid4().hex
+
+    def movement_between_tables(self) -> Movement | None:
+        return movement_between_files(self.data, self.recipe, self.earlier, self.token) if self.earlier else None
+
+    def undo(self) -> None:
+        self.recipe, self.previous = self.previous or self.recipe, None
+
+    def reset(self) -> None:
+        self.recipe, self.previous = recipe_of(self.saved) if self.saved else Recipe(), None
+
+    def open(self, sources: Sequence[Source], sample: str | None = None) -> None:
+        kept = {option: self.recipe[option] for option in _GENERAL}
+        self.study, self.sample, self.token = Study(sources, self.saved, limits()), sample, uuid4().hex
+        self.earlier, self.previous, self._names = (), None, {}
+        if self.saved:
+            self.recipe = recipe_of(self.saved)
+        elif sample or not self.awaits_file:
+            self.recipe = Recipe().changed(**kept)
+        self.awaits_file = False
+
+    def open_sample(self, sample: str) -> None:
+        self.saved = None
+        self.open([SAMPLES[sample].source()], sample)
+
+    def use_model(self, model: Model | None) -> None:
+        """What was settled about the open file, such as its sheet, still holds."""
+        self.saved, reading = model, self.recipe.reading
+        self.reset()
+        if self.study:
+            self.open(self.study.sources, self.sample)
+            self.recipe = self.recipe.model_copy(update={"reading": reading})
+
+
+def session() -> Session:
+    return st.session_state.setdefault("session", Session())
+
+
+def _identity(recipe: Recipe) -> str:
+    """The tree's size changes who is where only if the rules are the segments."""
+    return (recipe if recipe["use_rules"] else recipe.changed(leaves=None)).model_dump_json(include=MODEL_STAGES)
