@@ -73,6 +73,12 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 
+def abridged(name: str, most: int) -> str:
+    """Cut in the middle: long column names often differ only at the end."""
+    end = most // 2
+    return name if len(name) <= most else f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

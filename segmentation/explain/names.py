@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from segmentation.customers.customers import Rfm
 from segmentation.explain.profiles import EVERYONE, Profiles
 from segmentation.features.space import Input
-from segmentation.wording import count, label, listing, number, sentence, shortened
+from segmentation.wording import abridged, count, label, listing, number, sentence, shortened
 
 
 @dataclass(frozen=True)
@@ -172,9 +172,7 @@ def trait_names(profiles: Profiles, inputs: Sequence[Input], segments: Sequence[
             if own
             else "Use them as the baseline for general campaigns."
         )
-        names.append(
-            Name(shortened(sentence(_spoken(own[:size])), 72), action, tuple(claims[:size]), frozenset(claims))
-        )
+        names.append(Name(abridged(sentence(_spoken(own[:size])), 74), action, tuple(claims[:size]), frozenset(claims)))
     return names
 
 
@@ -182,7 +180,7 @@ def _traits(profiles: Profiles, inputs: Sequence[Input], segment: int) -> list[t
     found = []
     for each in inputs:
         own, everyone = profiles.of(segment, each.key), profiles.of(EVERYONE, each.key)
-        subject = shortened(label(each.column), 24)
+        subject = abridged(label(each.column), 26)
         if each.category is not None:
             if own["mean"] >= 0.6 and own["mean"] > everyone["mean"] + 0.15:
                 found.append(

@@ -16,6 +16,7 @@ INK, MUTED, PALE, WHITE = "#1B2A41", "#5B6675", "#F1F4F8", "#FFFFFF"
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
 Box = tuple[float, float, float, float]
 _TITLE_ONLY = 5
+_FONT = "Arial"
 
 
 def _printable(text: str) -> str:
@@ -37,7 +38,7 @@ def _fill(shape: Any, colour: str) -> None:
 
 def _write(paragraph: Any, text: str, size: float, colour: str = INK, bold: bool = False) -> None:
     run = paragraph.add_run()
-    run.text = _printable(text)
+    run.text, run.font.name = _printable(text), _FONT
     run.font.size, run.font.bold, run.font.color.rgb = Pt(size), bold, _rgb(colour)
 
 
@@ -77,7 +78,7 @@ class Slide:
         shape = self.slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *_inches(box))
         _fill(shape, colour)
         shape.line.fill.background()
-        shape.shadow.inherit = False
+        shape.element.remove(shape.element.xpath("p:style")[0])  # The template's style adds a shadow.
 
     def text(self, box: Box, lines: Sequence[tuple[str, float, str]], gap: float = 6, bold: Sequence[int] = ()) -> None:
         """Each line is its text, size and colour."""
@@ -141,6 +142,7 @@ class Slide:
     def lines(self, box: Box, title: str, names: Sequence[str], series: dict[str, Sequence[float]], form: str) -> None:
         chart = self._chart(XL_CHART_TYPE.LINE, box, title, names, series, form)
         chart.value_axis.major_gridlines.format.line.color.rgb = _rgb(PALE)
+        chart.value_axis.maximum_scale, chart.value_axis.tick_labels.number_format = 1, form
         if len(series) > 1:
             chart.has_legend = True
             chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
@@ -163,6 +165,7 @@ class Slide:
             data.add_series(name, [float(value) if value == value else None for value in values])
         chart = self.slide.shapes.add_chart(kind, *_inches(box), data).chart
         chart.font.size, chart.font.color.rgb, chart.has_legend = Pt(12), _rgb(INK), False
+        chart.font.name = _FONT
         _write(chart.chart_title.text_frame.paragraphs[0], title, 15, bold=True)
         return chart
 

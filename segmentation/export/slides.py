@@ -9,7 +9,7 @@ from segmentation.overtime.backtest import Backtest
 from segmentation.overtime.movement import Movement
 from segmentation.report.report import Card, Report
 from segmentation.report.summary import settings
-from segmentation.wording import count, number, percent, quoted, shortened
+from segmentation.wording import abridged, count, number, percent, quoted, shortened
 
 _FULL = WIDTH - 2 * MARGIN
 
@@ -49,7 +49,7 @@ def _shares(deck: Any, report: Report) -> None:
     pies = {"Share of customers": [card.share for card in cards]}
     pies |= {"Share of revenue": [card.revenue_share or 0 for card in cards]} if report.has_revenue else {}
     for place, (title, shares) in enumerate(pies.items()):
-        width = 7 / len(pies)
+        width = 6.2 / len(pies)
         slide.doughnut(
             (0.35 + place * width, 1.9, width, 4.3),
             title,
@@ -58,18 +58,18 @@ def _shares(deck: Any, report: Report) -> None:
             [card.colour for card in cards],
         )
     rows = [
-        (str(c.number), shortened(c.name, 64), f"{c.customers:,}", percent(c.revenue_share or 0))[: 2 + len(pies)]
+        (str(c.number), abridged(c.name, 64), f"{c.customers:,}", percent(c.revenue_share or 0))[: 2 + len(pies)]
         for c in cards
     ]
     height = min(5.4, 0.48 * (len(rows) + 1))
     header, size = (
         ("", "Segment", "Customers", "Revenue")[: 2 + len(pies)],
-        13 if len(rows) <= 8 else 11 if len(rows) <= 13 else 8,
+        13 if len(rows) <= 8 else 10 if len(rows) <= 13 else 8,
     )
     slide.table(
-        (7.45, 4.2 - height / 2, 5.35, height),
+        (6.7, 4.2 - height / 2, 6.1, height),
         [header, *rows],
-        (0.55, 3, 1.25, 1.1)[: 2 + len(pies)],
+        (0.5, 3.5, 1.25, 1.05)[: 2 + len(pies)],
         size,
         [c.colour for c in cards],
         2,
@@ -79,9 +79,9 @@ def _shares(deck: Any, report: Report) -> None:
 def _what_matters(deck: Any, report: Report) -> None:
     importance = report.importance.head(8)
     slide = Slide(deck, f"{quoted(importance.index[0], 50)} does most to tell the segments apart")
-    names = [shortened(name, 40) for name in importance.index]
+    names = [abridged(name, 40) for name in importance.index]
     slide.bars(
-        (MARGIN, 1.5, _FULL, 4.7), "Share of the rules' work", names, importance.tolist(), [INK] * len(names), "0%"
+        (MARGIN, 1.5, _FULL, 4.7), "Importance in the rules", names, importance.tolist(), [INK] * len(names), "0%"
     )
     slide.text((MARGIN, 6.35, _FULL, 0.6), [(report.rules_sentence(), 16, MUTED)])
 
@@ -101,42 +101,33 @@ def _segment(deck: Any, report: Report, card: Card) -> None:
         slide.block((MARGIN + place * width + 0.1, 1.55, width - 0.2, 1.2), PALE)
         slide.text(
             (MARGIN + place * width + 0.2, 1.62, width - 0.4, 1.1),
-            [(value, 28, INK), (shortened(name, 34), 13, MUTED)],
+            [(value, 26, INK), (abridged(name, 40), 13, MUTED)],
             0,
             bold=[0],
         )
-    rules = [leaf for leaf in report.rules_for(card.number)][:3]
-    size = 16 if sum(len(leaf.text) for leaf in rules) < 260 else 12
+    # Whole rules only: a rule that is cut short means something else.
+    rules = [leaf.text for leaf in report.rules_for(card.number)[:3]]
+    rules = [text for place, text in enumerate(rules) if not place or sum(map(len, rules[: place + 1])) < 480]
+    size = 16 if sum(map(len, rules)) < 260 else 12 if len(rules[0]) < 600 else 9
     lines = [
         ("What to do", 14, MUTED),
         (card.action, 18, INK),
         (" ", 4, INK),
         ("How to recognise most of them", 14, MUTED),
     ]
-    lines += [
-        (
-            (
-                "or " + leaf.text[0].lower() + leaf.text[1:]
-                if place and report.customers.has_rfm
-                else "or: " * bool(place) + leaf.text
-            )[:240],
-            size,
-            INK,
-        )
-        for place, leaf in enumerate(rules)
-    ]
+    lines += [("Or: " * bool(place) + text, size, INK) for place, text in enumerate(rules)]
     slide.text((MARGIN, 3.05, 6.3, 3.9), lines, bold=[0, 3])
     profiles = report.placed.profiles
     telling = (profiles.table.loc[card.number].standing - 0.5).abs().fillna(0).nlargest(6).index
     rows = [
-        (shortened(name, 34), number(profiles.of(card.number, key)["mean"]), number(profiles.of(EVERYONE, key)["mean"]))
+        (abridged(name, 40), number(profiles.of(card.number, key)["mean"]), number(profiles.of(EVERYONE, key)["mean"]))
         for key, name in report.measures.items()
         if key in telling
     ]
     slide.table(
         (7.3, 3.15, 5.33, 0.5 * (len(rows) + 1)),
         [("Average", "This segment", "Everyone"), *rows],
-        (2.3, 1.4, 1.2),
+        (2.7, 1.45, 1.15),
         13,
         figures_from=1,
     )
@@ -146,7 +137,7 @@ def _why_this_k(deck: Any, report: Report) -> None:
     assert (advice := report.advice)
     titles = {
         "natural clusters": "are natural clusters",
-        "a reproducible split": "are a reproducible split",
+        "a reproducible split": "hold up when the data is resampled",
         "unstable": "are one of several possible splits",
     }
     slide = Slide(deck, f"The {report.k} groups {titles[advice.verdicts.get(report.k, 'unstable')]}")
@@ -166,7 +157,7 @@ def _why_this_k(deck: Any, report: Report) -> None:
 
 def _backtest(deck: Any, test: Backtest) -> None:
     slide, table, half = Slide(deck, test.sentence()), test.table, _FULL / 2
-    names = [f"{row.segment}. {shortened(row.name, 30)}" for row in table.itertuples()]
+    names = [f"{row.segment}. {abridged(row.name, 40)}" for row in table.itertuples()]
     colours = [test.segmentation.model.segments[number - 1].colour for number in table.segment]
     slide.bars((MARGIN, 1.6, half, 4.7), "Bought again", names, table.repurchase_rate.tolist(), colours, "0%")
     slide.bars(
@@ -186,7 +177,7 @@ def _backtest(deck: Any, test: Backtest) -> None:
 def _movement(deck: Any, movement: Movement) -> None:
     slide, segments, table = Slide(deck, movement.sentence()), movement.model.segments, movement.moves.customers
     change = (table.sum(axis=0) - table.sum(axis=1))[1:-1]
-    names = [f"{segment.number}. {shortened(segment.name, 50)}" for segment in segments]
+    names = [f"{segment.number}. {abridged(segment.name, 50)}" for segment in segments]
     title = "Change in customers, {} to {}".format(*movement.periods)
     slide.bars(
         (MARGIN, 1.6, _FULL, 5.3),

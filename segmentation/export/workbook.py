@@ -13,20 +13,26 @@ from segmentation.wording import label
 
 SHEET_ROWS = 1_048_575
 _WHOLE, _DECIMAL, _SHARE, _TEXT = "#,##0", "#,##0.00", "0.0%", "@"
+_LINE = 70
 _INK = "#1B2A41"
 
 
 class _Book:
     def __init__(self, target: io.BytesIO, report: Report) -> None:
         self.book = xlsxwriter.Workbook(
-            target, {"constant_memory": True, "use_zip64": len(report.customers) > SHEET_ROWS}
+            target,
+            {
+                "constant_memory": True,
+                "default_format_properties": {"font_name": "Arial", "font_size": 10},
+                "use_zip64": len(report.customers) > SHEET_ROWS,
+            },
         )
         self.colours = {card.number: card.colour for card in report.cards}
         self._styles: dict[str, Any] = {}
 
     def style(self, **properties: Any) -> Any:
         if (key := repr(properties)) not in self._styles:
-            self._styles[key] = self.book.add_format({"valign": "top", **properties})
+            self._styles[key] = self.book.add_format({"valign": "vcenter", **properties})
         return self._styles[key]
 
     def sheet(self, name: str) -> Any:
@@ -39,7 +45,7 @@ class _Book:
         self, sheet: Any, frame: pd.DataFrame, top: int = 0, shares: Sequence[str] = (), filters: bool = True
     ) -> None:
         """Text goes through write_string, which never makes a formula or a link of it."""
-        styles, writers = [], []
+        styles, writers, wraps = [], [], []
         for place, (name, column) in enumerate(frame.items()):
             is_number = pd.api.types.is_numeric_dtype(column)
             head = column.head(500).dropna()
@@ -53,9 +59,10 @@ class _Book:
                 if (column.dropna() % 1 == 0).all()
                 else _DECIMAL
             )
-            styles.append(self.style(num_format=form, text_wrap=longest > 70))
+            styles.append(self.style(num_format=form, text_wrap=longest > _LINE, indent=0 if is_number else 1))
+            wraps += [place] * (longest > _LINE and not is_number)
             writers.append(sheet.write_number if is_number else sheet.write_string)
-            sheet.set_column(place, place, min(72, max(longest + 2, min(len(str(name)), 24) + 4, 11)))
+            sheet.set_column(place, place, min(_LINE + 8, max(longest + 4, min(len(str(name)), 24) + 4, 11)))
             sheet.write_string(
                 top,
                 place,
@@ -65,7 +72,7 @@ class _Book:
                     font_color="white",
                     bg_color=_INK,
                     text_wrap=True,
-                    align="center" if is_number else "left",
+                    align="center",
                 ),
             )
         swatches = {
@@ -77,6 +84,8 @@ class _Book:
             block = frame.iloc[start : start + 20_000]
             cells = [column.astype(object).where(column.notna(), None).tolist() for _, column in block.items()]
             for row, values in enumerate(zip(*cells), top + 1 + start):
+                if wraps:
+                    sheet.set_row(row, 15 * max(1, *(-(-len(values[place] or "") // _LINE) for place in wraps)))
                 for place, value in enumerate(values):
                     if value is not None:
                         writers[place](
@@ -121,6 +130,7 @@ def _in_words(frame: pd.DataFrame) -> pd.DataFrame:
 def _summary(book: _Book, report: Report) -> None:
     sheet, cards, top = book.sheet("Summary"), report.cards, 4
     sheet.hide_gridlines(2)
+    sheet.set_row(0, 28)
     sheet.write_string(0, 0, "Customer segments", book.style(bold=True, font_size=18, font_color=_INK))
     sheet.write_string(1, 0, report.headline(), book.style(bold=True))
     sheet.write_string(2, 0, report.scope(), book.style(font_color="#5B6675"))
@@ -153,6 +163,8 @@ def _summary(book: _Book, report: Report) -> None:
             }
         )
         chart.set_title({"name": f"Share of {column.lower()}", "name_font": {"size": 13}})
+        # Long names would crowd out the ring, and the table above is a legend too.
+        chart.set_legend({"none": sum(len(card.name) for card in cards) > 300})
         chart.set_chartarea({"border": {"none": True}})
         chart.set_size({"width": 640, "height": 400})
         sheet.insert_chart(top + len(cards) + 2, 0, chart, {"x_offset": 650 * place, "object_position": 3})

@@ -21,6 +21,10 @@ class Branch:
     leaf: Leaf | None = None
     card: Card | None = None
 
+    @property
+    def depth(self) -> int:
+        return max((1 + child.depth for child in self.children), default=0)
+
 
 @cache
 def templates() -> Environment:

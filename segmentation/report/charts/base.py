@@ -10,12 +10,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from segmentation.types import Floats
-from segmentation.wording import percent, shortened
+from segmentation.wording import abridged, percent
 
 BLUE, ORANGE, GREY = "#0077BB", "#EE7733", "#8A94A1"
 DIVERGING = [(0, "#F0A868"), (0.5, "#F4F5F7"), (1, "#6BB3E0")]
 SEQUENTIAL = [(0, "#F4F5F7"), (1, "#5AA9DC")]
-CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "typesetMath": False, "responsive": True}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Chart:
 
 def plain(text: str, width: int = 0, lines: int = 2) -> str:
     """Plotly renders tags in labels, so users' text is escaped. With `width`, it is also wrapped."""
-    parts = textwrap.wrap(shortened(text, width * lines), width, max_lines=lines, placeholder="…") if width else [text]
+    parts = textwrap.wrap(abridged(text, width * lines - 4 * (lines - 1)), width) if width else [text]
     return "<br>".join(html.escape(part, quote=False) for part in parts)
 
 
