@@ -23,8 +23,10 @@ def privacy() -> str:
     if not is_demo():
         return "Your file is held in the memory of the computer that runs this dashboard, and is sent nowhere else."
     return (
-        f"This is a demo, for files up to {limits().file_bytes // MB} MB. An upload goes to the demo's server, where it is "
-        "held in memory, for you alone, and is never written to disk. It is dropped when you open another file, or about "
+        f"This is a demo, for files up to {limits().file_bytes // MB} MB. An upload goes "
+        "to the demo's server, where it is "
+        "held in memory, for you alone, and is never written to disk. It is dropped when "
+        "you open another file, or about "
         "two minutes after you close the page. For confidential data, run the dashboard on your own computer."
     )
 
@@ -61,7 +63,7 @@ def rows(customers: Customers) -> None:
     left_out = customers.receipt.rows - customers.receipt.used.rows
     if left_out and (section := st.expander(f"Rows left out ({left_out:,})", key="left-out", on_change="rerun")).open:
         with section:
-            widgets.table(customers.left_out(widgets.SHOWN_ROWS), "The first rows left out", in_words=False)
+            widgets.table(customers.left_out(widgets.SHOWN_ROWS), "The first rows left out", own_headers=True)
             widgets.download(
                 f"Download {count(left_out, 'row')}", "left_out.csv", lambda: to_csv(customers.left_out(None))
             )
@@ -75,7 +77,8 @@ if own.awaits_file:
     st.info("The choices in this link are kept. Files are not, so open yours again.", icon=":material/link:")
 elif own.study is None:
     say(
-        "Drop an order export or a table with one row per customer. You get named segments, rules that explain them, and lists to mail.",
+        "Drop an order export or a table with one row per customer. You get named segments, rules "
+        "that explain them, and lists to mail.",
         "lead",
     )
 widgets.uploader(
@@ -99,7 +102,7 @@ if own.study:
         reading_form(own)
         with suppress(SegmentationError):
             table = own.data.table(own.recipe.reading)
-            widgets.table(table.frame(slice(5)), "The file's first rows", in_words=False)
+            widgets.table(table.frame(slice(5)), "The file's first rows", own_headers=True)
     if customers:
         rows(customers)
 

@@ -31,7 +31,8 @@ if segments > 1 and not report.segmentation.is_scored:
 st.html(part("rules", report))
 heading(
     "The decision tree",
-    "Start on the left, and follow whichever box is true. Each end says how many customers arrive there, and how many of them really are in that segment.",
+    "Start on the left, and follow whichever box is true. Each end says how many customers arrive there, and "
+    "how many of them really are in that segment.",
 )
 st.html(part("tree", report))
 if report.importance.any():

@@ -47,14 +47,10 @@ def step_by_step() -> None:
         if (distinct := len(np.unique(points, axis=0))) < 3:
             raise SegmentationError("K-means needs at least three different points here.", "Add some.")
         k = st.segmented_control("Groups (K)", range(2, min(6, distinct) + 1), default=3, required=True)
-        start = st.multiselect(
-            "Start from these points",
-            range(len(points)),
-            list(range(k)),
-            names.__getitem__,
-            max_selections=k,
-            key=f"start-{k}-{len(points)}",
+        chosen = st.multiselect(
+            "Start from these points", names, names[:k], max_selections=k, key=f"start-{k}-{len(points)}"
         )
+        start = [names.index(name) for name in chosen]
     if len(start) < k:
         picture.info(f"Choose {k} starting points.")
         return
@@ -94,7 +90,8 @@ def another_start(points: Floats, names: list[str], axes: list[str], k: int, rea
     how = "better" if (end.objective or 0) < reached else "worse"
     heading(
         "Another start ends elsewhere",
-        f"From points {', '.join(names[n] for n in start)} the objective ends at {number(end.objective or 0)}, {how} than your {number(reached)}. That is why the dashboard tries many starts.",
+        f"From points {', '.join(names[n] for n in start)} the objective ends at {number(end.objective or 0)}, "
+        f"{how} than your {number(reached)}. That is why the dashboard tries many starts.",
     )
     widgets.plot(learning.step(points, names, end, axes, 340), "Where another start ends")
 

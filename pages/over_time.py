@@ -100,7 +100,8 @@ def model() -> None:
     with left:
         heading(
             "Keep these segments",
-            "Next month, load the model with a new export. Customers are placed by today's numbers, so a change of segment means that they changed. The file names no customer.",
+            "Next month, load the model with a new export. Customers are placed by today's numbers, so a change "
+            "of segment means that they changed. The file names no customer.",
         )
         models.save_button(report)
     with right:

@@ -1,13 +1,15 @@
 """Choose the features, and how their skew and scale are handled."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
 from segmentation.alternatives import compare_skews
 from segmentation.errors import SegmentationError
 from segmentation.evaluate import health
-from segmentation.features.prepare import can_focus, choosable, default_features
+from segmentation.features.focus import can_focus
+from segmentation.features.prepare import choosable, default_features
 from segmentation.model.model import COLOURS
 from segmentation.report.charts import preparing
 from segmentation.report.charts.base import GREY, donut
@@ -15,7 +17,7 @@ from segmentation.report.terms import REDUCTIONS, SCALES, SKEWS
 from segmentation.ui import frame, messages, widgets
 from segmentation.ui.help import HELP
 from segmentation.ui.text import heading, safe, say
-from segmentation.ui.widgets import control, option
+from segmentation.ui.widgets import control, in_words, option
 from segmentation.wording import label, percent
 
 own = frame.enter_with_data("Prepare")
@@ -29,7 +31,8 @@ def shapes() -> None:
     numeric = [place for place, each in enumerate(features.space.inputs) if each.category is None]
     if features.emphasis is not None:
         say(
-            "ⓘ The segments focus on likely buyers: recency counts double, and recent and repeat buyers weigh more. You can switch that off under “Weights and extremes”.",
+            "ⓘ The segments focus on likely buyers: recency counts triple, and recent and repeat buyers weigh "
+            "more. You can switch that off under “Weights and extremes”.",
             "quiet",
         )
     if not numeric:
@@ -46,7 +49,7 @@ def shapes() -> None:
         before, after = study.remember(
             "shapes",
             [recipe.reading, recipe.preparing, recipe["method"] == "rfm", place],
-            lambda at=place: preparing.shapes(features, at),
+            partial(preparing.shapes, features, place),
         )
         with grid.container(border=True, gap="xsmall"):
             if each.step.skew == "none":
@@ -54,7 +57,8 @@ def shapes() -> None:
             else:
                 heading(
                     each.label,
-                    f"{SKEWS[each.step.skew]}: skewness goes from {before.skewness:.1f} to {after.skewness + 0.0:z.1f}.",
+                    f"{SKEWS[each.step.skew]}: skewness goes from {before.skewness:.1f} to "
+                    f"{after.skewness + 0.0:z.1f}.",
                 )
             for title, shape in (("Before", before), ("After", after)):
                 st.caption(title)
@@ -70,8 +74,7 @@ def shapes() -> None:
                 f"skew-{each.column}",
                 recipe["skews"].get(each.column),
                 choose,
-                options=SKEWS,
-                format_func=SKEWS.get,
+                **in_words(SKEWS),
                 index=None,
                 placeholder="As set above",
                 label_visibility="collapsed",
@@ -81,7 +84,8 @@ def shapes() -> None:
 def skew_options() -> None:
     k = study.k(recipe)
     say(
-        f"The sizes of {k} segments under each option. Silhouettes are left out on purpose: each option measures distance differently, so they are not comparable across options."
+        f"The sizes of {k} segments under each option. Silhouettes are left out on purpose: each option measures "
+        "distance differently, so they are not comparable across options."
     )
     grid = st.grid(6, min_column_width=160)
     for outcome in compare_skews(study, recipe, k):
@@ -95,7 +99,8 @@ def skew_options() -> None:
                 f"pie-{outcome.skew}",
             )
             st.caption(
-                f"Smallest {safe(percent(outcome.shares.min()))}  \nBalance {outcome.balance:.2f}  \nStability {outcome.stability:.2f}  \nWorst skewness {outcome.worst_skewness:z.1f}"
+                f"Smallest {safe(percent(outcome.shares.min()))}  \nBalance {outcome.balance:.2f}  \nStability "
+                f"{outcome.stability:.2f}  \nWorst skewness {outcome.worst_skewness:z.1f}"
             )
             st.button(
                 "In use" if in_use else "Use this",

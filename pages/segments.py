@@ -1,5 +1,7 @@
 """Who the segments are."""
 
+from functools import partial
+
 import streamlit as st
 
 from segmentation.alternatives import findings
@@ -29,7 +31,7 @@ def edit() -> None:
                 f"Segment {card.number}",
                 f"name-{card.number}",
                 card.name,
-                lambda name, number=card.number: own.rename(number, name),
+                partial(own.rename, card.number),
                 max_chars=80,
             )
     if report.segmentation.is_scored:
@@ -39,9 +41,8 @@ def edit() -> None:
         titles = {card.number: card.title for card in report.cards[bool(report.model.vip) :]}
         chosen = st.multiselect(
             "Merge segments",
-            titles,
-            format_func=titles.__getitem__,
-            key=f"merge-{hash(key)}",
+            **widgets.in_words(titles),
+            key=f"merge-{hash(repr(key))}",
             placeholder="Choose two or more",
         )
         st.button("Merge", disabled=len(chosen) < 2 or len(chosen) == len(titles), on_click=own.merge, args=[chosen])
@@ -125,9 +126,10 @@ def other_columns() -> None:
     widgets.chart(charts.described(report, found))
     with st.expander("Compare as an existing label"):
         say(
-            f"The two agree at {found.agreement:z.2f} (adjusted Rand index), where 1 is the same grouping and 0 is chance."
+            f"The two agree at {found.agreement:z.2f} (adjusted Rand index), where 1 is the "
+            "same grouping and 0 is chance."
         )
-        widgets.table(charts.counts_table(report, found), "Customers by segment and label", in_words=False)
+        widgets.table(charts.counts_table(report, found), "Customers by segment and label", own_headers=True)
 
 
 st.title(safe(report.headline()))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ from segmentation.report.report import Report
 from segmentation.report.summary import reading_summary, summary
 from segmentation.study import Study, recipe_of
 
-Data = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
+Data: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
 Date = str | dt.date
 
 

@@ -52,6 +52,7 @@ class Study:
     def __init__(self, sources: Sequence[Source], saved: Model | None = None, limits: Limits = LOCAL) -> None:
         self.sources, self.saved, self.limits = tuple(sources), saved, limits
         self.in_pieces = is_too_big_for_memory(self.sources)
+        self._plan = saved.plan if saved else None
         self.watcher: Watcher = unwatched
         self._results: dict[str, OrderedDict[Hashable, Any]] = defaultdict(OrderedDict)
         self._lock = threading.RLock()
@@ -97,7 +98,7 @@ class Study:
         return self.remember("table", [reading.sheet, reading.encoding], read, "Reading the file")
 
     def roles(self, reading: Reading) -> Roles:
-        saved = self.saved.plan.roles if self.saved else None
+        saved = self._plan.roles if self._plan else None
         return self.remember("roles", [_undated(reading)], lambda: guess_roles(self.table(reading), reading, saved))
 
     def ledger(self, reading: Reading) -> Ledger:
@@ -108,10 +109,9 @@ class Study:
                     "This needs an order log with dates, but the file has one row per customer.",
                     "Use an export of the orders.",
                 )
-            plan = self.saved and self.saved.plan
             if self.in_pieces:
-                return ledger_from_pieces(pieces(self.sources, reading, self.limits), roles, reading, plan)
-            return Ledger(read_lines(table, roles, reading, plan), stray_entries(table), table)
+                return ledger_from_pieces(pieces(self.sources, reading, self.limits), roles, reading, self._plan)
+            return Ledger(read_lines(table, roles, reading, self._plan), stray_entries(table), table)
 
         return self.remember("ledger", [_undated(reading)], read, "Checking every row")
 
@@ -120,7 +120,7 @@ class Study:
             if (roles := self.roles(reading)).kind == "orders":
                 found = self.ledger(reading).customers(reading.as_of, reading.since)
             else:
-                found = read_customers(self.table(reading), roles, reading, self.saved and self.saved.plan)
+                found = read_customers(self.table(reading), roles, reading, self._plan)
             return under_saved_names(found, self.saved, reading.columns) if self.saved else found
 
         return self.remember("customers", [reading], read, "Adding up each customer's orders")
@@ -161,7 +161,8 @@ class Study:
         return self.scored(recipe.reading) if self.uses_saved(recipe) else self.fitted(recipe)
 
     def scored(self, reading: Reading) -> Segmentation:
-        assert (saved := self.saved)
+        saved = self.saved
+        assert saved
         return self.remember("scored", [reading], lambda: score(saved, self.customers(reading)), "Placing customers")
 
     def key(self, recipe: Recipe) -> tuple[object, ...]:

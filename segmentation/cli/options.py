@@ -31,7 +31,9 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 
 
 def _option(*names: str, help: str, of: Any = None, **more: Any) -> Decorator:
-    return click.option(*names, help=help, **({"type": click.Choice(get_args(of) or of)} if of else {}), **more)
+    if of:
+        more["type"] = click.Choice(get_args(of) or of)
+    return click.option(*names, help=help, **more)
 
 
 def _flag(*names: str, help: str) -> Decorator:

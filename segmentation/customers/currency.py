@@ -22,7 +22,8 @@ class MixedCurrencies(Question):
         first, second = list(rows)[:2]
         super().__init__(
             f"The amounts are in different currencies, which cannot be added up: {found}.",
-            f"Keep one with --only-currency {first}, or give a rate for each, as in --rate {first}=1 --rate {second}=0.5.",
+            f"Keep one with --only-currency {first}, or give a rate for each, as in --rate "
+            f"{first}=1 --rate {second}=0.5.",
             *(Choice(f"Use only {code}", {"only_currency": code, "rates": {}}) for code in list(rows)[:6]),
         )
         self.currencies = tuple(rows)

@@ -41,10 +41,11 @@ from segmentation.wording import count, quoted
 def read_customers(table: Table, roles: Roles, reading: Reading, saved: Plan | None) -> Customers:
     if not reading.skip_unreadable:
         refuse_broken_rows(table)
-    conventions = Conventions(table, reading, saved and saved.day_first, saved and saved.decimal)
+    before = saved or Plan(roles=roles)
+    conventions = Conventions(table, reading, before.day_first, before.decimal)
     identity = identify(table, roles, reading, saved) if roles.customer else None
     notes = [*table.notes, *(identity.notes if identity else ())]
-    ids = _ids(table, identity and identity.ids, notes)
+    ids = _ids(table, identity.ids if identity else None, notes)
     columns: dict[str, Floats | pd.Series] = {}
     unreadable: dict[str, SegmentationError] = {}
 
@@ -55,11 +56,14 @@ def read_customers(table: Table, roles: Roles, reading: Reading, saved: Plan | N
         if bad.any():
             first = int(np.argmax(bad))
             example = f"{quoted(table.columns[source].cell(first))} in {table.place(first)}"
-            text = f"In {quoted(source)}, {count(int(bad.sum()), 'value')} could not be read as {what}, such as {example}, and count as missing."
+            text = (
+                f"In {quoted(source)}, {count(int(bad.sum()), 'value')} could not be read as {what}, such "
+                f"as {example}, and count as missing."
+            )
             notes.append(Note("unreadable", text, warning=True))
 
     names = _output_names(table, roles)
-    known = {reading.columns.get(name, name): kind for name, kind in saved.columns.items()} if saved else {}
+    known = {reading.columns.get(name, name): kind for name, kind in before.columns.items()}
     as_of = reading.as_of
     if roles.date:
         moment, bad = conventions.dates(roles.date)
@@ -90,7 +94,7 @@ def read_customers(table: Table, roles: Roles, reading: Reading, saved: Plan | N
     if rfm.monetary:
         columns[rfm.monetary] = columns[rfm.monetary] * change.rate
     duplicate = _repeated(table, identity.ids, reading) if identity else None
-    excluded = identity and identity.excluded
+    excluded = identity.excluded if identity else None
     reasons = first_reason(
         len(table), {"duplicate": duplicate, "excluded": excluded, "other_currency": change.other_currency}
     )

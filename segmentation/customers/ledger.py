@@ -59,7 +59,10 @@ class Ledger:
         frame = frame.rename(columns=dict(zip(self.lines.carried, names[len(names) - len(self.lines.carried) :])))
         notes = [*self.lines.notes, *self.notes, *receipt.warnings(), *_pooled(frame)]
         if self.lines.identical:
-            text = f"{count(self.lines.identical, 'line')} exactly repeat another line. They were kept, as shops do list an item twice."
+            text = (
+                f"{count(self.lines.identical, 'line')} exactly repeat another line. They were "
+                "kept, as shops do list an item twice."
+            )
             notes.append(Note("identical_lines", text))
         return Customers(
             frame=frame,
@@ -88,7 +91,10 @@ class Ledger:
 
     @cached_property
     def _tally(self) -> pd.DataFrame:
-        query = f"SELECT reason, order_day, COUNT(*) AS lines, SUM(amount) / {MILLIONTHS} AS amount FROM typed GROUP BY ALL ORDER BY ALL"
+        query = (
+            f"SELECT reason, order_day, COUNT(*) AS lines, SUM(amount) / {MILLIONTHS} AS amount "
+            "FROM typed GROUP BY ALL ORDER BY ALL"
+        )
         return self.run(query).to_pandas()
 
     def _connection(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
@@ -115,7 +121,8 @@ class Ledger:
                 f"arg_max({name}, moment * 1073741824 + line) FILTER ({name} IS NOT NULL) AS {name}" for name in carried
             )
             details = self.run(
-                f"SELECT {latest} FROM typed WHERE customer_id IS NOT NULL AND (order_day IS NULL OR order_day <= {end}) "
+                f"SELECT {latest} FROM typed WHERE customer_id IS NOT NULL AND (order_day "
+                f"IS NULL OR order_day <= {end}) "
                 "GROUP BY customer_id ORDER BY customer_id"
             )
             for name in carried:

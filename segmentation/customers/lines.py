@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentation.customers import repeats
 from segmentation.customers.carried import as_carried, customer_columns
@@ -13,16 +12,16 @@ from segmentation.customers.identity import identify
 from segmentation.customers.plan import Per, Plan
 from segmentation.customers.query import MILLIONTHS
 from segmentation.customers.receipt import CODE, first_reason, refuse_broken_rows, unreadable_cells
+from segmentation.customers.spreader import Spreader
+from segmentation.customers.statuses import read_statuses
 from segmentation.errors import Note, SegmentationError
-from segmentation.reading.column import Column
 from segmentation.reading.conventions import Conventions
 from segmentation.reading.dates import DAY
 from segmentation.reading.identifiers import identifiers
 from segmentation.reading.presets import preset_for
 from segmentation.reading.roles import Roles
 from segmentation.reading.table import Table
-from segmentation.reading.vocabulary import MISSING, NO, status_meaning
-from segmentation.recipe import Reading, State
+from segmentation.recipe import Reading
 from segmentation.types import Floats, Ints, Mask
 from segmentation.wording import count, listing, quoted
 
@@ -47,16 +46,17 @@ def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None)
     if not reading.skip_unreadable:
         refuse_broken_rows(table)
     assert roles.date
-    conventions = Conventions(table, reading, saved and saved.day_first, saved and saved.decimal)
+    before = saved or Plan(roles=roles)
+    conventions = Conventions(table, reading, before.day_first, before.decimal)
     identity = identify(table, roles, reading, saved)
     order = identifiers(table.columns[roles.order], roles.order) if roles.order else None
     moment, bad_date = conventions.dates(roles.date)
     amounts, refunds, bad_money = _money(conventions, roles)
 
-    spread = _Spreader(order)
+    spread = Spreader(order)
     ids = spread.column(identity.ids, only=np.isnan(moment) & ~bad_date)
     moment = spread.numbers(moment)
-    statuses, status_rows, state = _states(table, roles, reading, saved, spread)
+    statuses, status_rows, state = read_statuses(table, roles, reading, saved, spread)
     if state["credit"].any():
         amounts = np.where(state["credit"], -np.abs(amounts), amounts)
     duplicate = repeats.in_another_file(table, ids.codes, order, moment, amounts)
@@ -92,15 +92,15 @@ def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None)
 
     # A customer whose only order was cancelled is still a customer.
     known = used | (reasons > CODE["other_currency"])
-    carry = [name for name in table.columns if name in reading.columns.values() or (saved and name in saved.columns)]
+    carry = [name for name in table.columns if name in reading.columns.values() or name in before.columns]
     carry = list(dict.fromkeys([*carry, *customer_columns(table, roles, ids.codes, order, known)]))
-    before = saved if saved and saved.roles.amount == roles.amount else None
+    same_amount = before.roles.amount == roles.amount
     plan = Plan(
         roles=roles,
         day_first=conventions.day_first,
         decimal=conventions.decimal,
-        amount_per=per(roles.amount, amounts, reading.amount_per or (before and before.amount_per)),
-        refund_per=per(roles.refund, refunds, before and before.refund_per),
+        amount_per=per(roles.amount, amounts, reading.amount_per or (before.amount_per if same_amount else None)),
+        refund_per=per(roles.refund, refunds, before.refund_per if same_amount else None),
         first_line_only=spread.was_needed,
         statuses=statuses,
         guests=identity.guests,
@@ -109,7 +109,7 @@ def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None)
         only_currency=change.only_currency,
         rates=dict(change.rates),
         columns=dict.fromkeys(carry, "text"),
-        window_days=saved and saved.window_days,
+        window_days=before.window_days,
     )
     carried = {f"carried_{i}": as_carried(table.columns[name], name, roles) for i, name in enumerate(carry)}
     undated = np.isnan(moment)
@@ -138,33 +138,6 @@ def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None)
         identical=repeats.identical_lines(table, used),
         notes=(*table.notes, *_notes(table, plan), *conventions.notes.values(), *identity.notes),
     )
-
-
-class _Spreader:
-    """Some exports write an order's status, date or currency on its first line only."""
-
-    def __init__(self, order: Column | None) -> None:
-        self.order, self.was_needed = order, False
-
-    def column(self, column: Column, only: Mask | bool = True) -> Column:
-        donors = self._donors(column.blank, column.blank & only)
-        self.was_needed |= donors is not None
-        return column if donors is None else Column(column.values, column.codes[donors])
-
-    def numbers(self, values: Floats, counts_as_spread: bool = True) -> Floats:
-        donors = self._donors(np.isnan(values), np.isnan(values))
-        self.was_needed |= donors is not None and counts_as_spread
-        return values if donors is None else values[donors]
-
-    def _donors(self, blank: Mask, wanting: Mask) -> Ints | None:
-        if self.order is None or not wanting.any():
-            return None
-        filled = np.flatnonzero(~blank & ~self.order.blank)
-        donor = np.full(len(self.order.values), -1, np.int32)
-        donor[self.order.codes[filled]] = filled
-        donors = donor[self.order.codes]
-        taking = wanting & (donors >= 0)
-        return np.where(taking, donors, np.arange(len(blank))) if taking.any() else None
 
 
 def require_roles(headers: list[str], roles: Roles) -> None:
@@ -197,32 +170,6 @@ def _money(conventions: Conventions, roles: Roles) -> tuple[Floats, Floats | Non
         figures[absurd] = np.nan
         bad[name or ""] |= absurd
     return amounts, read[roles.refund][0] if roles.refund else None, bad
-
-
-def _states(
-    table: Table, roles: Roles, reading: Reading, saved: Plan | None, spread: _Spreader
-) -> tuple[dict[str, State], dict[str, int], dict[str, Mask]]:
-    """What each status means, how many rows have it, and the rows in each state."""
-    meanings: dict[str, State] = dict(saved.statuses) if saved else {}
-    rows: dict[str, int] = {}
-    state = {name: np.zeros(len(table), bool) for name in ("refunded", "credit", "void")}
-    if roles.status:
-        status = table.columns[roles.status].text()
-        status = spread.column(status.recoded(pc.utf8_lower(status.values)))
-        if len(status.values) > 200:
-            raise SegmentationError(
-                f"{quoted(roles.status)} has too many different values to be an order status.",
-                'Choose another column, or none with --status "".',
-            )
-        values = status.values.to_pylist()
-        rows = {v: int(n) for v, n in zip(values, np.bincount(status.codes, minlength=len(values))) if v and n}
-        chosen = {value.strip().lower(): meaning for value, meaning in reading.statuses.items()}
-        meanings = {**{value: status_meaning(value) for value in sorted(rows)}, **meanings, **chosen}
-        state = {name: status.where(pa.array([meanings.get(value) == name for value in values])) for name in state}
-    if roles.cancelled:
-        mark = spread.column(table.columns[roles.cancelled].text())
-        state["void"] |= ~(mark.blank | mark.where(pc.is_in(pc.utf8_lower(mark.values), pa.array([*NO, *MISSING]))))
-    return meanings, rows, state
 
 
 def _notes(table: Table, plan: Plan) -> list[Note]:

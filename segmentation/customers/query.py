@@ -34,9 +34,10 @@ def customer_ctes(plan: Plan, as_of: str) -> str:
         *(["refund"] if plan.roles.refund else []),
         *(["refunded"] if plan.roles.status else []),
     ]
+    own_order = ", ".join(f"CASE WHEN order_no IS NULL THEN order_lines.{name} END" for name in unnumbered)
     return f"""
 orders AS (
-  /* An order is the rows of one customer that share an order number. A row without one is an order of its own. */
+  /* An order is the rows of one customer that share an order number. A row without one is its own order. */
   SELECT customer_id, MIN(CASE WHEN counts THEN order_day END) AS order_day,
     CASE WHEN order_no IS NULL THEN COUNT(*) ELSE 1 END AS copies,
     SUM(CASE WHEN counts THEN amount ELSE 0 END) AS written,
@@ -46,7 +47,7 @@ orders AS (
     {total(refund, plan.refund_per == "order")} AS refund
   FROM order_lines
   WHERE customer_id IS NOT NULL AND (order_day IS NULL OR order_day <= {as_of})
-  GROUP BY customer_id, order_no, {", ".join(f"CASE WHEN order_no IS NULL THEN order_lines.{name} END" for name in unnumbered)}
+  GROUP BY customer_id, order_no, {own_order}
 ),
 net_orders AS (
   /* A refund lowers spend once, whether it is a negative row, a status or a refund column. */
@@ -70,7 +71,8 @@ paired AS (
 ),
 totals AS (
   SELECT customer_id, CAST(SUM(purchases) AS BIGINT) AS frequency,
-    DATE_DIFF('day', MAX(last_day), {as_of}) AS recency_days, DATE_DIFF('day', MIN(first_day), {as_of}) AS tenure_days,
+    DATE_DIFF('day', MAX(last_day), {as_of}) AS recency_days,
+    DATE_DIFF('day', MIN(first_day), {as_of}) AS tenure_days,
     {money("SUM(net)")} AS monetary, {money("SUM(sold)")} AS sold,
     {money("SUM(written) - SUM(sold) + SUM(credited)")} AS repeated_total,
     {money("SUM(sold) - SUM(credited) - SUM(net)")} AS refunded
@@ -81,7 +83,8 @@ customers AS (
   SELECT customer_id, recency_days, frequency, monetary, tenure_days, repeated_total, refunded,
     monetary / NULLIF(frequency, 0) AS average_order_value,
     CASE WHEN frequency > 0 THEN CAST(frequency AS DOUBLE) * 30 / GREATEST(tenure_days, 30) END AS orders_per_month,
-    CASE WHEN frequency > 1 THEN CAST(tenure_days - recency_days AS DOUBLE) / (frequency - 1) END AS days_between_orders,
+    CASE WHEN frequency > 1 THEN CAST(tenure_days - recency_days AS DOUBLE) / (frequency - 1) END
+      AS days_between_orders,
     (sold - monetary) / NULLIF(sold, 0) AS refund_share
   FROM totals
 )"""

@@ -82,6 +82,7 @@ def _refuse_overlap(ledger: Ledger) -> None:
     )
     if twice := found[0][0].as_py():
         raise SegmentationError(
-            f"The files overlap: {count(twice, 'order line')} stand in more than one, and they are too large to reconcile.",
+            f"The files overlap: {count(twice, 'order line')} stand in more than one, and "
+            "they are too large to reconcile.",
             "Export periods that do not overlap, or one file.",
         )

@@ -16,7 +16,9 @@ Verdict = Literal["natural clusters", "a reproducible split", "unstable"]
 STABLE = 0.7
 TINY = 0.03
 VERDICT_MEANINGS: dict[Verdict, str] = {
-    "natural clusters": "These groups really exist: there are clear gaps between them, and resampling finds them again.",
+    "natural clusters": (
+        "These groups really exist: there are clear gaps between them, and resampling finds them again."
+    ),
     "a reproducible split": (
         "There are no clear gaps between these groups, as in most customer data. "
         "They are a useful way to divide customers, and resampling gives nearly the same ones."
@@ -112,5 +114,6 @@ def _for_extremes(table: pd.DataFrame) -> tuple[int, str]:
     k = int(usual.silhouette.idxmax())
     return (
         k,
-        f"With {k} groups the extremes stand apart most clearly; the smallest holds {percent(usual.smallest_share[k])} of customers.",
+        f"With {k} groups the extremes stand apart most clearly; the smallest holds "
+        f"{percent(usual.smallest_share[k])} of customers.",
     )

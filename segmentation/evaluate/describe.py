@@ -1,6 +1,7 @@
 """Segments seen through a column that did not form them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -76,5 +77,5 @@ def _bands(numbers: Floats) -> tuple[np.ndarray, list[str]]:
         names = [number(edge) for edge in edges]
     else:
         edges = np.unique(np.quantile(known, [0.2, 0.4, 0.6, 0.8, 1], method="lower"))
-        names = [f"up to {number(edges[0])}", *(f"{number(a)} to {number(b)}" for a, b in zip(edges, edges[1:]))]
+        names = [f"up to {number(edges[0])}", *(f"{number(a)} to {number(b)}" for a, b in pairwise(edges))]
     return np.searchsorted(edges, numbers), [*names, "(blank)"]

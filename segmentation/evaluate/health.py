@@ -43,12 +43,16 @@ class Checkup:
 
     def _dominance(self) -> Iterator[Note]:
         shares = distance_shares(self.sweep)
-        if len(shares) > 1 and shares.max() > max(0.6, 1.6 / len(shares)) and self.recipe["method"] != "rfm":
+        # The focus gives recency three fifths on purpose.
+        if len(shares) > 1 and shares.max() > max(0.62, 1.6 / len(shares)) and self.recipe["method"] != "rfm":
             parts = listing(
                 (f"{label(name)} {percent(share)}" for name, share in shares.sort_values(ascending=False).items()),
                 most=5,
             )
-            text = f"{quoted(label(shares.idxmax()))} decides nearly alone who is close to whom. Shares of the distance: {parts}."
+            text = (
+                f"{quoted(label(shares.idxmax()))} decides nearly alone who is close to whom. "
+                f"Shares of the distance: {parts}."
+            )
             yield Note(
                 "dominant_feature",
                 text,
@@ -63,7 +67,10 @@ class Checkup:
         strength = np.triu(np.nan_to_num(table.abs().to_numpy()), 1)
         first, second = (table.columns[place] for place in np.unravel_index(strength.argmax(), strength.shape))
         if strength.max() > 0.9:
-            text = f"{quoted(label(first))} and {quoted(label(second))} say nearly the same (correlation {table.loc[first, second]:.2f}), so that one thing counts twice."
+            text = (
+                f"{quoted(label(first))} and {quoted(label(second))} say nearly the same (correlation "
+                f"{table.loc[first, second]:.2f}), so that one thing counts twice."
+            )
             rest = [name for name in self.sweep.features.space.columns if name != second]
             drop = Choice(f"Leave out {quoted(label(second), 30)}", {"features": rest})
             yield Note(
@@ -81,7 +88,10 @@ class Checkup:
         untreated = self.recipe["skew"] == "none" or self.recipe["scale"] == "none"
         if smallest.share < tiny_share(self.sweep.features) * sum(s.share for s in segments):
             fewer = Choice(f"Use {k - 1} segments", {"k": k - 1}) if k > 2 else Choice("Cap the extremes", {"cap": 1})
-            text = f"{quoted(smallest.name)} holds only {percent(smallest.share)} of customers, too few for a campaign of its own."
+            text = (
+                f"{quoted(smallest.name)} holds only {percent(smallest.share)} of customers, "
+                "too few for a campaign of its own."
+            )
             yield Note("tiny_segment", text, _RESHAPE if untreated else fewer, True)
         if largest.share > 0.8:
             more = Choice(f"Use {min(MAX_K, k + 2)} segments", {"k": min(MAX_K, k + 2), "merge": ()})
@@ -103,7 +113,8 @@ class Checkup:
         if misfits.get(k, 0) > 0.15:
             best = min((n for n in misfits if n != k), key=misfits.__getitem__, default=k)
             text = f"{percent(misfits[k])} of customers are closer to another segment's members than to their own."
-            yield Note("negative_silhouettes", text, Choice(f"Use {best} segments", {"k": best}), True)
+            other_k, k_means = Choice(f"Use {best} segments", {"k": best}), Choice("Use K-means", {"method": "kmeans"})
+            yield Note("negative_silhouettes", text, other_k if self.recipe["method"] == "kmeans" else k_means, True)
         if not self.sweep.split(k).fit.converged:
             limit = self.recipe["max_iter"]
             text = f"K-means was stopped at its limit of {limit:,} rounds, before the centres had settled."

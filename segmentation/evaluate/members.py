@@ -68,7 +68,8 @@ class Members:
         return Neighbour(other + 1, float(np.sqrt(totals[own] / (totals[other] or 1))), axis)
 
     def unusual(self, farthest: int = 50, most: int = 2_000) -> tuple[Ints, list[str]]:
-        """Members of extreme clusters, those in no group, and those farthest from the middle; and what marks each out."""
+        """Members of extreme clusters, those in no group, and those farthest from the middle; and what marks
+        each out."""
         placed, space = self.placed, self.placed.model.space
         buyers = np.flatnonzero((placed.labels > 0) | (placed.places == NOISE))
         values = space.values(placed.customers.frame.iloc[buyers])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from segmentation.customers.customers import Rfm
 from segmentation.explain.profiles import EVERYONE, Profiles
@@ -144,7 +145,7 @@ def _details(twins: list[_Habits]) -> list[str]:
 
     def least_ratio(figures: list[float]) -> float:
         ordered = sorted(max(figure, 1e-9) for figure in figures)
-        return min(high / low for low, high in zip(ordered, ordered[1:]))
+        return min(high / low for low, high in pairwise(ordered))
 
     spends, days = [twin.spend for twin in twins], [twin.days for twin in twins]
     if least_ratio(spends) < min(1.5, least_ratio([day + 15 for day in days])):
@@ -153,7 +154,7 @@ def _details(twins: list[_Habits]) -> list[str]:
         return [f"about {count(float(f'{day:.2g}'), 'day')} ago" for day in days]
     if len(twins) > 3:
         return [f"about {number(float(f'{spend:.2g}'))} spent" for spend in spends]
-    words = ["lower spend", "middling spend"][: len(twins) - 1] + ["higher spend"]
+    words = [*["lower spend", "middling spend"][: len(twins) - 1], "higher spend"]
     return [words[sorted(spends).index(spend)] for spend in spends]
 
 

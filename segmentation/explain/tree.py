@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from segmentation.types import Floats, Ints, Record
+from segmentation.types import Floats, Ints, Mask, Record
 from segmentation.wording import roundest
 
 LEAVES_PER_SEGMENT = 3
@@ -42,6 +42,10 @@ class Node(Record):
         """Each leaf's segment, from left to right."""
         return [node.segment for node in self.walk() if node.segment is not None]
 
+    def goes_low(self, column: Floats) -> Mask:
+        assert self.at_most is not None
+        return column <= self.at_most
+
     def leaf_of(self, values: Floats) -> Ints:
         leaves, numbers = np.zeros(len(values), np.int16), iter(range(len(self.segments)))
 
@@ -49,7 +53,7 @@ class Node(Record):
             if node.low is None or node.high is None:
                 leaves[rows] = next(numbers)
                 return
-            low = values[:, node.input][rows] <= node.at_most
+            low = node.goes_low(values[:, node.input][rows])
             descend(node.low, rows[low])
             descend(node.high, rows[~low])
 
@@ -130,7 +134,7 @@ def importance(tree: Node, lesson: Lesson) -> Floats:
 
     def descend(node: Node, part: Lesson) -> None:
         if node.low and node.high:
-            goes_low = part.values[:, node.input] <= node.at_most
+            goes_low = node.goes_low(part.values[:, node.input])
             low, high = part.part(goes_low), part.part(~goes_low)
             gains[node.input] += impurity(part) - impurity(low) - impurity(high)
             descend(node.low, low)

@@ -63,7 +63,10 @@ class Lists:
         if not self.consent_columns or self.options.ignore_consent:
             return None
         columns = listing(map(quoted, self.consent_columns))
-        return f"The lists leave out {count(int((~self.reachable).sum()), 'customer')} who do not accept marketing, going by {columns}."
+        return (
+            f"The lists leave out {count(int((~self.reachable).sum()), 'customer')} who do not "
+            f"accept marketing, going by {columns}."
+        )
 
     def to_zip(self) -> bytes:
         segmentation, places, buffer = self.report.segmentation, self.report.placed.places, io.BytesIO()

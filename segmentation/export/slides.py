@@ -3,6 +3,7 @@
 import io
 from typing import Any
 
+from segmentation.evaluate.advice import Advice
 from segmentation.explain.profiles import EVERYONE
 from segmentation.export.deck import INK, MARGIN, MUTED, PALE, WHITE, WIDTH, Slide, new_deck
 from segmentation.overtime.backtest import Backtest
@@ -28,7 +29,7 @@ def to_slides(report: Report) -> bytes:
     for card in report.cards:
         _segment(deck, report, card)
     if report.advice:
-        _why_this_k(deck, report)
+        _why_this_k(deck, report, report.advice)
     if report.backtest:
         _backtest(deck, report.backtest)
     if report.movement:
@@ -133,8 +134,7 @@ def _segment(deck: Any, report: Report, card: Card) -> None:
     )
 
 
-def _why_this_k(deck: Any, report: Report) -> None:
-    assert (advice := report.advice)
+def _why_this_k(deck: Any, report: Report, advice: Advice) -> None:
     titles = {
         "natural clusters": "are natural clusters",
         "a reproducible split": "hold up when the data is resampled",

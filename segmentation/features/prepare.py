@@ -1,6 +1,5 @@
 """Choose the features and learn their Space from the customers who will be grouped."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,26 +8,18 @@ import pandas as pd
 
 from segmentation.customers.customers import Customers
 from segmentation.errors import Note, SegmentationError
+from segmentation.features.focus import can_focus, likeliness, wants_focus, with_focus
 from segmentation.features.reduce import fit_projection
 from segmentation.features.reshape import Step, fit_step
 from segmentation.features.space import Component, Input, Space
+from segmentation.features.vip import Vip, fit_vip
 from segmentation.reading.vocabulary import key
 from segmentation.recipe import Preparing, Skew
-from segmentation.types import Floats, Mask, Record
-from segmentation.wording import count, label, listing, number, quoted, roundest
+from segmentation.types import Floats, Mask
+from segmentation.wording import count, label, listing, number, quoted
 
 MAX_CATEGORIES = 20
 MAX_INPUTS = 200
-
-
-class Vip(Record):
-    """Whoever spends more than this is a segment apart."""
-
-    column: str
-    above: float
-
-    def holds(self, frame: pd.DataFrame) -> Mask:
-        return (frame[self.column] > self.above).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -89,45 +80,19 @@ def prepare(customers: Customers, choices: Preparing) -> Features:
             Note("missing", f"A value is missing for {count(int(incomplete.sum()), 'customer')}: {where}. {fate}")
         )
         grouped = grouped & ~incomplete if choices.missing == "aside" else grouped
-    vip = _vip(customers, grouped, choices.vip) if choices.vip else None
+    vip = fit_vip(customers, grouped, choices.vip) if choices.vip else None
     grouped = grouped & ~vip.holds(frame) if vip else grouped
     members = frame[columns] if grouped.all() else frame.loc[grouped, columns]
-    focused = can_focus(customers, columns) and _wants_focus(choices)
+    focused = can_focus(customers, columns) and wants_focus(choices)
     if focused:
-        choices = _with_focus(choices, str(customers.rfm.recency))
+        choices = with_focus(choices, str(customers.rfm.recency))
     inputs = _inputs(members, numeric, customers, choices, notes)
     space = Space(inputs=inputs, sets_missing_aside=choices.missing == "aside")
     values = space.values(members)
     if choices.reduce != "none":
         space = space.model_copy(update={"components": _components(space, values, choices)})
-    emphasis = _likeliness(customers, space, values) if focused else None
+    emphasis = likeliness(customers, space, values) if focused else None
     return Features(customers, space, vip, grouped, values, emphasis, choices.weights, tuple(notes))
-
-
-def can_focus(customers: Customers, columns: Iterable[str]) -> bool:
-    return set(columns) == set(customers.rfm.columns()) and customers.has_rfm
-
-
-def _wants_focus(choices: Preparing) -> bool:
-    """Unless the user says, only while nothing else has been set by hand: they then get plain K-means."""
-    untouched = choices.skew == "auto" and choices.scale == "standard" and not (choices.skews or choices.weights)
-    fits = choices.purpose == "divide" and choices.reduce == "none" and not choices.cap
-    return fits and (untouched if choices.focus is None else choices.focus)
-
-
-def _with_focus(choices: Preparing, recency: str) -> Preparing:
-    """Recency says most about who buys next, and in days its long tail of the departed takes up the whole scale."""
-    skews = {recency: "percentile"} if choices.skew == "auto" else {}
-    return choices.model_copy(update={"skews": skews | choices.skews, "weights": {recency: 2} | choices.weights})
-
-
-def _likeliness(customers: Customers, space: Space, values: Floats) -> Floats | None:
-    """Each customer's pull on the centres. Without it, most segments go on telling lapsed one-time buyers apart."""
-    column = dict(zip(space.columns, values.T))
-    if customers.rfm.recency not in column:
-        return None
-    returned = column.get(str(customers.rfm.frequency), np.ones(len(values))) > 1
-    return np.where(returned, 4, 1) / np.sqrt(np.maximum(column[str(customers.rfm.recency)], 0) + 30)
 
 
 def find_feature(customers: Customers, wanted: str) -> str:
@@ -166,22 +131,6 @@ def _chosen(customers: Customers, choices: Preparing) -> list[str]:
 
 def _is_numeric(customers: Customers, name: str) -> bool:
     return name in customers.measures or (name in customers.codes and customers.frame[name].dropna().isin([0, 1]).all())
-
-
-def _vip(customers: Customers, buyers: Mask, percent: float) -> Vip:
-    column = customers.rfm.monetary
-    if not column:
-        raise SegmentationError("A VIP tier needs a spend column.", "Name it with --amount, or do without the tier.")
-    spend = np.sort(customers.frame[column][buyers].dropna().to_numpy())
-    wanted = max(1, round(len(spend) * percent / 100))
-    # Customers who spent the same stay together, on whichever side is nearer the wanted size.
-    cuts = np.flatnonzero(np.diff(spend)) + 1
-    if not len(cuts):
-        raise SegmentationError(
-            "Every customer spent the same, so there are no top spenders.", "Do without the VIP tier."
-        )
-    cut = cuts[np.abs(len(spend) - cuts - wanted).argmin()]
-    return Vip(column=column, above=roundest(spend[cut - 1], spend[cut]))
 
 
 def _inputs(

@@ -57,7 +57,8 @@ class Cloud:
     def distinct(self) -> Sample:
         keys = self._keys[self.order]
         starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
-        copies, rows = np.diff(starts, append=len(keys)).astype(float), self.order[starts]
+        copies: Floats = np.diff(starts, append=len(keys)).astype(float)
+        rows = self.order[starts]
         return Sample(np.array([column[rows] for column in self.points.T]).T, copies, copies, rows)
 
     def sample(self, size: int, emphasised: bool = False) -> Sample:
@@ -82,8 +83,8 @@ class Cloud:
             hashes *= _MIX
             hashes ^= hashes >> np.uint64(29)
         # The guide is picked by hash, so it too is the same in any row order.
-        guide = np.flatnonzero(hashes <= np.uint64(2**64 - 1) // np.uint64(len(self) // 4000 + 1))
-        guide = self.points[guide[np.argsort(hashes[guide])]] if len(guide) else self.points[[hashes.argmin()]]
+        picks = np.flatnonzero(hashes <= np.uint64(2**64 - 1) // np.uint64(len(self) // 4000 + 1))
+        guide = self.points[picks[np.argsort(hashes[picks])]] if len(picks) else self.points[[hashes.argmin()]]
         spreads = guide.std(axis=0)
         widest = np.argsort(-spreads.round(6), kind="stable")[:8]
         bits = min(8, _CURVE_BITS // len(widest))

@@ -54,7 +54,8 @@ class Density:
         cores, groups = found.components_, found.labels_[found.core_sample_indices_]
         if not len(cores):
             raise SegmentationError(
-                f"A radius of {number(radius)} leaves only noise: no customer has {self.min_samples} neighbours that close.",
+                f"A radius of {number(radius)} leaves only noise: no customer has "
+                f"{self.min_samples} neighbours that close.",
                 f"Raise the radius (--eps) to about {number(self.suggested_radius)}, or ask for fewer neighbours.",
             )
         if groups.max() >= MOST_GROUPS:

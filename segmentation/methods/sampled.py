@@ -80,7 +80,7 @@ class Ward(_OnSample):
     def cut(self, groups: int) -> Ints:
         """By order of merging rather than height, since equal heights would skip a K."""
         in_order = np.c_[self.linkage[:, :2], np.arange(1.0, len(self.linkage) + 1), self.linkage[:, 3]]
-        merges = max(len(self.points) - groups, np.count_nonzero(self.linkage[:, 2] == 0))
+        merges = max(len(self.points) - groups, int(np.count_nonzero(self.linkage[:, 2] == 0)))
         return hierarchy.fcluster(in_order, merges + 0.5, "distance") - 1
 
     def fit(self, k: int) -> Fit:

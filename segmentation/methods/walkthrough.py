@@ -52,7 +52,8 @@ def walk_through(points: Floats, centres: Floats) -> list[Frame]:
 
 def other_endings(points: Floats, k: int, tries: int = 40) -> list[tuple[list[int], Frame]]:
     """Starting points that end in different places, the best ending first."""
-    random, endings = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    endings: dict[float, tuple[list[int], Frame]] = {}
     for _ in range(tries):
         start = np.sort(random.choice(len(points), k, replace=False))
         end = walk_through(points, points[start])[-1]

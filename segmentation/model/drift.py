@@ -55,7 +55,10 @@ def drift_notes(placed: Placed) -> list[Note]:
     after = np.bincount(placed.labels, minlength=len(before) + 1)[1:] / len(placed.rows)
     if shifted or _stability_index(before, after) > _MAJOR_SHIFT:
         most = int(np.abs(after - before).argmax())
-        moved = f"{quoted(model.segments[most].name)} went from {percent(before[most])} to {percent(after[most])} of customers"
+        moved = (
+            f"{quoted(model.segments[most].name)} went from {percent(before[most])} to "
+            f"{percent(after[most])} of customers"
+        )
         cause = f"{listing(shifted)} shifted, and {moved}" if shifted else moved
         text = f"The customers have drifted enough to refit the segments: {cause}."
         notes.append(Note("drift", text, Choice("Refit on this file", {"refit": True}), warning=True))

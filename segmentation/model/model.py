@@ -12,8 +12,8 @@ from segmentation.customers.customers import Rfm
 from segmentation.customers.plan import Plan
 from segmentation.errors import SegmentationError
 from segmentation.explain.tree import Node
-from segmentation.features.prepare import Vip
 from segmentation.features.space import Input, Space
+from segmentation.features.vip import Vip
 from segmentation.methods.grid import Grid
 from segmentation.methods.placement import Centres, Cores
 from segmentation.recipe import Recipe
@@ -24,7 +24,8 @@ FORMAT = "segmentation-model"
 VERSION = 1
 NO_PURCHASE, SET_ASIDE, NOISE = -1, -2, -3
 UNPLACED_NAMES = {NO_PURCHASE: "No purchase", SET_ASIDE: "Missing values", NOISE: "Not in any group"}
-# Paul Tol's and Okabe and Ito's colour-blind-safe hues, less those too pale for a white page or too dark for a black one.
+# Paul Tol's and Okabe and Ito's colour-blind-safe hues, less those too pale for a white page or too dark for a
+# black one.
 COLOURS = (
     *("#0077BB", "#EE7733", "#009988", "#CC3311", "#33BBEE", "#AA4499"),
     *("#DDAA33", "#7766CC", "#999933", "#EE88AA", "#117733", "#997755"),

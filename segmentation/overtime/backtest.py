@@ -102,7 +102,8 @@ class Backtest:
         )
         return (
             f"{who}, {percent(top.customers.sum() / table.customers.sum())} of customers on {day(self.cut)}, brought "
-            f"{percent(top.revenue_share.sum())} of what existing customers spent in the next {count(self.days, 'day')}; "
+            f"{percent(top.revenue_share.sum())} of what existing customers spent in the "
+            f"next {count(self.days, 'day')}; "
             f"{percent(bought)} of them bought again{others}."
         )
 
@@ -119,7 +120,10 @@ def backtest(study: Study, recipe: Recipe, days: int) -> Backtest:
     if not 0 < days <= history // 2:
         raise SegmentationError(
             f"There is too little history to look back {count(days, 'day')}: the file covers {count(history, 'day')}.",
-            f"Look back 1 to {history // 2} days, so that as much lies before the cut as after it, or use a longer export."
+            (
+                f"Look back 1 to {history // 2} days, so that as much lies before the cut as "
+                "after it, or use a longer export."
+            )
             if history > 1
             else "Use a longer export.",
         )

@@ -110,7 +110,10 @@ class Movement:
         table, names = self.moves.customers, self.names("")
         both = table[:-1, :-1]
         text = (
-            f"{both.sum() - np.trace(both):,.0f} of {count(both.sum(), 'customer')} ({percent(1 - np.trace(both) / both.sum())}) changed segment"
+            (
+                f"{both.sum() - np.trace(both):,.0f} of {count(both.sum(), 'customer')} "
+                f"({percent(1 - np.trace(both) / both.sum())}) changed segment"
+            )
             if both.any()
             else "No customer is in both"
         )
@@ -118,7 +121,10 @@ class Movement:
             f" and {table[:, -1].sum():,.0f} are gone." if table[:, -1].any() else "."
         )
         if move := self.largest_move():
-            text += f" The largest move is from {quoted(names[move[0]])} to {quoted(names[move[1]])} ({count(table[move], 'customer')})."
+            text += (
+                f" The largest move is from {quoted(names[move[0]])} to {quoted(names[move[1]])} "
+                f"({count(table[move], 'customer')})."
+            )
         return text
 
     def frame(self, cell: tuple[int, int] | None = None) -> pd.DataFrame:

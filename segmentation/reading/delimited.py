@@ -25,7 +25,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 
 
 def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
-    chosen = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    chosen = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if chosen is None:
         raise _not_a_table()
     try:

@@ -69,7 +69,7 @@ class Glance:
 
     @property
     def repeats(self) -> bool:
-        return self.distinct < 0.9 * np.count_nonzero(~self.column.blank)
+        return self.distinct < 0.9 * int(np.count_nonzero(~self.column.blank))
 
     @property
     def could_identify(self) -> bool:

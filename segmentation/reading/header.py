@@ -19,19 +19,22 @@ def find_header(rows: list[list[str]]) -> tuple[int, bool]:
     usual = sorted(filter(None, filled))[sum(map(bool, filled)) * 3 // 4]
     wide = [i for i, cells in enumerate(filled) if cells > usual / 2]
     figure_columns = _figure_columns([rows[i] for i in wide[len(wide) // 2 :]])
-    best, best_score, data_rows = None, 0.0, 0
+    best, best_score = None, 0.0
+    others: list[int] = []
     for i in wide:
-        row = rows[i]
-        known = known_count(row)
+        row, known = rows[i], known_count(rows[i])
         over_figures = sum(_is_word(row[c]) for c in figure_columns if c < len(row))
         is_header = not any(_DATE.match(cell.strip()) for cell in row) and (
             known > 0 or over_figures > len(figure_columns) / 2 or not figure_columns
         )
+        # Narrower rows above are titles. Rows as full as this one are data, and a header does not follow its data.
+        data_above = sum(cells >= filled[i] for cells in others)
         score = 2 * known + over_figures + filled[i] / usual
-        if is_header and (known > 1 or over_figures or not data_rows) and score > best_score:
+        if is_header and data_above <= (2 if known > 1 or over_figures else 0) and score > best_score:
             best, best_score = i, score
-        data_rows += not is_header and filled[i] >= usual
-        if data_rows > 2:
+        if not is_header:
+            others.append(filled[i])
+        if best is not None and data_above > 2:
             break
     if best is None:
         first = [cell.strip() for cell in rows[wide[0]]]

@@ -33,7 +33,8 @@ def is_too_big_for_memory(sources: Sequence[Source]) -> bool:
 
 def pieces(sources: Sequence[Source], reading: Reading, limits: Limits) -> Iterator[Table]:
     for source in sources:
-        assert isinstance(path := source.content, Path)
+        path = source.content
+        assert isinstance(path, Path)
         try:
             for grid in _parquet_grids(path) if is_parquet(_start(path)) else _text_grids(path, reading, limits):
                 yield table_of(iter([(source.name, grid)]), limits)

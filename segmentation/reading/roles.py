@@ -42,6 +42,9 @@ class _Finder:
         self.preset = preset_for(table.columns)
         self.glances = {name: Glance(column) for name, column in table.columns.items()}
         self.keys = {name: header_keys(name) for name in table.columns}
+        if not {"r", "f", "m"} <= {bare for _, bare in self.keys.values()}:
+            # A lone letter means recency or money only beside the other two.
+            self.keys = {name: ("", "") if keys[1] in ("r", "f", "m") else keys for name, keys in self.keys.items()}
         self.chosen = {
             role: find_column(table, name)
             for role, name in reading

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from segmentation.reading.column import SPACES, Column
 from segmentation.reading.grid import Grid, Stray
 from segmentation.reading.numbers import parse_numbers
-from segmentation.reading.vocabulary import TOTAL_ROW
+from segmentation.reading.vocabulary import TOTAL_LABEL, TOTAL_ROW
 from segmentation.types import Ints, Mask
 
 _AMOUNT_LIKE = re.compile(r"[^\w]*([A-Z]{3})?[^\w]*[\d.,'’\s]*\d([eE][-+]?\d+)?[^\w]*([A-Z]{3}|元)?")
@@ -81,11 +81,14 @@ def _not_data(header: list[str], columns: list[Column], filled: Ints) -> list[in
         figures = [cell for cell in _cells(columns, row) if cell and not re.match(TOTAL_ROW, cell)]
         amounts_only = all(_AMOUNT_LIKE.fullmatch(cell) and not _DOTTED_DATE.match(cell) for cell in figures)
         # Total is also a company, whose row is as full as any other.
-        if (amounts_only and filled[row] < usual) or (
-            row in (first, last) and (amounts_only or filled[row] < usual - 1)
-        ):
+        if filled[row] < usual:
+            is_total = amounts_only or (row in (first, last) and filled[row] < usual - 1)
+        else:
+            bare = any(re.fullmatch(TOTAL_LABEL, cell) for cell in _cells(columns, row))
+            is_total = row in (first, last) and amounts_only and (bare or _sums_the_rest(columns, row))
+        if is_total:
             found.add(row)
-    if end > 2 and last not in found and filled[last] < usual and _sums_the_rest(columns, last):
+    if end > 2 and last not in found and columns[0].blank[last] and _sums_the_rest(columns, last):
         found.add(last)
     if end > 2 and _gives_units(columns, first, used[1:20]):
         found.add(first)
@@ -110,19 +113,12 @@ def _labelled_total(columns: list[Column]) -> Mask:
     return labelled
 
 
-def _sums_the_rest(columns: list[Column], last: int) -> bool:
-    """A totals row without a label: its first cell is blank, and a figure in it is its column's sum."""
-    if not columns[0].blank[last]:
-        return False
+def _sums_the_rest(columns: list[Column], row: int) -> bool:
     for column in columns:
-        if _AMOUNT_LIKE.fullmatch(column.cell(last)):
+        if _AMOUNT_LIKE.fullmatch(column.cell(row)):
             numbers = parse_numbers(column)
             values = numbers.rows("comma" if "comma" in numbers.marks else "point")
-            if (
-                values[last]
-                and np.count_nonzero(values[:last]) > 2
-                and abs(np.nansum(values[:last]) - values[last]) < 0.02
-            ):
+            if values[row] and np.count_nonzero(values) > 3 and abs(np.nansum(values) - 2 * values[row]) < 0.02:
                 return True
     return False
 

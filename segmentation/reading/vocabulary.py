@@ -58,7 +58,8 @@ ORDER_TOTALS = (
 )
 LIFETIME_SPEND = (
     "monetary monetaryvalue monetaryamount monetarytotal totalspend totalspent totalspending lifetimevalue "
-    "lifetimespend ltv clv amountspent gesamtumsatz monetario valormonetario gastototal totalgasto 消费总额 累计消费金额 "
+    "lifetimespend ltv clv amountspent gesamtumsatz monetario valormonetario "
+    "gastototal totalgasto 消费总额 累计消费金额 "
     "总消费金额"
 )
 
@@ -69,7 +70,9 @@ _ROLE_NAMES = {
         "clientemail emailbilling mail emailadresse courriel adresseemail adressemail correo correoelectronico "
         "emailcliente emaildocliente 邮箱 电子邮箱 电子邮件"
     ),
-    "order": f"{_either_way(_ORDER, _ID)} 单号 order invoice receipt bestellung auftrag rechnung commande pedido factura",
+    "order": (
+        f"{_either_way(_ORDER, _ID)} 单号 order invoice receipt bestellung auftrag rechnung commande pedido factura"
+    ),
     "date": (
         "orderdate dateordered orderedat orderdatetime ordertime ordertimestamp ordercreatedat orderplaced placedat "
         "purchasedate dateofpurchase purchasedat purchasetime orderpurchasetimestamp invoicedate transactiondate "
@@ -78,14 +81,17 @@ _ROLE_NAMES = {
         "datedefacture datedevente fechapedido fechadepedido fechadelpedido fechacompra fechadecompra fechaventa "
         "fechadeventa fechafactura datapedido datadopedido datacompra datadacompra datadecompra datavenda datadavenda "
         "订单创建时间 下单时间 下单日期 订单日期 订单时间 购买日期 购买时间 交易日期 交易时间 消费日期 "
-        "date datetime datum fecha data 日期 createdat createddate datecreated created createdon timestamp day time 时间 "
+        "date datetime datum fecha data 日期 createdat createddate datecreated created "
+        "createdon timestamp day time 时间 "
         "paymentdate paidat datepaid 付款时间"
     ),
     "amount": (
-        f"convertedamount baseamount amountbase {LINE_TOTALS} 买家实际支付金额 实付金额 {ORDER_TOTALS} netsales netrevenue "
+        f"convertedamount baseamount amountbase {LINE_TOTALS} 买家实际支付金额 实付金额 "
+        f"{ORDER_TOTALS} netsales netrevenue "
         "totalamount amount total totalprice sales revenue salesamount saleamount totalsales totalrevenue totalvalue "
         "purchaseamount transactionamount transactionvalue amountpaid paidamount totalpaid paymentamount paymentvalue "
-        "netamount grossamount grosssales dollarvalue spend spent value amt turnover gmv betrag umsatz gesamtpreis summe "
+        "netamount grossamount grosssales dollarvalue spend spent value amt turnover gmv "
+        "betrag umsatz gesamtpreis summe "
         "gesamt wert nettobetrag bruttobetrag montant montanttotal montantttc totalttc montantht totalht ventes "
         "chiffredaffaires ca importe importetotal monto montototal ventas ingresos valortotal valor vendas receita "
         f"金额 销售额 销售金额 消费金额 支付金额 交易金额 总金额 总价 {LIFETIME_SPEND} subtotal"
@@ -105,29 +111,35 @@ _ROLE_NAMES = {
     ),
     "refund": (
         "convertedamountrefunded refundedamount amountrefunded totalrefunded refundamount refundtotal totalrefund "
-        "orderrefundamount refunded refunds refund erstattung erstattet erstattungsbetrag remboursement montantrembourse "
+        "orderrefundamount refunded refunds refund erstattung erstattet "
+        "erstattungsbetrag remboursement montantrembourse "
         "reembolso importereembolsado valorreembolsado 退款金额"
     ),
     "currency": (
         "convertedcurrency currency currencycode ordercurrency ccy wahrung waehrung devise monnaie moneda divisa moeda "
         "币种 货币"
     ),
-    "cancelled": "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled storniert",
+    "cancelled": (
+        "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled storniert"
+    ),
     "recency": (
-        "recencydays recency recencyindays dayssincelastpurchase dayssincelastorder dayssincepurchase dayssincelastvisit "
+        "recencydays recency recencyindays dayssincelastpurchase dayssincelastorder "
+        "dayssincepurchase dayssincelastvisit "
         "daysinactive lastpurchasedays recence recencia aktualitat tageseitletztemkauf 最近消费间隔 最近购买天数 r"
     ),
     "last_purchase": (
         "lastpurchasedate lastorderdate lastpurchase lastorder lastorderat lastpurchaseat lasttransactiondate "
         "dateoflastpurchase dateoflastorder mostrecentpurchase mostrecentorder mostrecentvisit lastinvoicedate "
-        "letzterkauf letztebestellung letzteskaufdatum dernierachat datedudernierachat datedernierachat dernierecommande "
+        "letzterkauf letztebestellung letzteskaufdatum dernierachat datedudernierachat "
+        "datedernierachat dernierecommande "
         "ultimacompra fechaultimacompra fechadeultimacompra dataultimacompra datadaultimacompra ultimopedido "
         "最近购买日期 最后购买日期 最近消费日期 最近消费时间 最近购买时间 最后下单时间"
     ),
     "frequency": (
         "frequency purchasefrequency totalorders numberoforders numorders norders ordercount orderscount orders "
         "numberofpurchases numpurchases purchasecount totalpurchases purchases transactioncount transactions "
-        "haufigkeit anzahlbestellungen bestellungen frequence nombredecommandes commandes frecuencia frequencia pedidos "
+        "haufigkeit anzahlbestellungen bestellungen frequence nombredecommandes "
+        "commandes frecuencia frequencia pedidos "
         "numerodepedidos 消费频率 消费次数 购买次数 购买频率 订单数 f"
     ),
     "monetary": (
@@ -185,12 +197,16 @@ CODE_WORDS = set(
     "state city tier".split()
 )
 
-TOTAL_ROW = (
-    r"(?i)^((grand|sub|overall)[ -]?)?(totals?|totale?s|totaux|sum|summe|gesamt(summe|ergebnis)?|zwischensumme|somme|"
-    r"sous-total|suma|soma|合计|总计|小计|汇总)( g[eé]n[eé]ral| geral)?([ :(].*)?$|^.+ (total|ergebnis)$"
+_TOTAL = (
+    r"((grand|sub|overall)[ -]?)?(totals?|totale?s|totaux|sum|summe|gesamt(summe|ergebnis)?|zwischensumme|somme|"
+    r"sous-total|suma|soma|合计|总计|小计|汇总)( g[eé]n[eé]ral| geral)?:?"
 )
+TOTAL_LABEL = f"(?i){_TOTAL}"
+TOTAL_ROW = f"(?i)^{_TOTAL}([ (].*)?$|^.+ (total|ergebnis)$"
 MISSING = [
-    *"na n/a n.a. n.a nan null none nil nat missing unknown - -- --- – — ? . \\n <na> (blank) k.a. n.d. n/d nd s/d".split(),
+    *(
+        "na n/a n.a. n.a nan null none nil nat missing unknown - -- --- – — ? . \\n <na> (blank) k.a. n.d. n/d nd s/d"
+    ).split(),
     *"#n/a #nv #value! #div/0! #ref! #name? #num! #null! 无 空 暂无 未知".split(),
 ]
 # Case matters in IDs, where "NA" and "Nan" are names.
@@ -203,11 +219,15 @@ YES = set("yes y true t 1 x subscribed optin optedin granted accepted ja oui si 
 NO = set("no n false f 0 nein non nao falsch faux falso 否".split())
 
 _VOID = (
-    "cancel void fail unpaid notpaid neverpaid declin denied reject expired abandon draft trash fraud deleted incomplete "
+    "cancel void fail unpaid notpaid neverpaid declin denied reject expired abandon "
+    "draft trash fraud deleted incomplete "
     "uncaptured blocked requirespayment storn abgebrochen fehlgeschlagen unbezahlt annul echou echec impaye refuse "
     "anulad fallid rechazad impagad nopagad falh recusad naopago 关闭 取消 失败 未付款 待付款 未支付 等待买家付款"
 )
-_REFUNDED = "refunded returned chargeback erstattet rembours reembolsad devuelt devolvid estornad 退款成功 已退款 全额退款 已退货"
+_REFUNDED = (
+    "refunded returned chargeback erstattet rembours reembolsad devuelt "
+    "devolvid estornad 退款成功 已退款 全额退款 已退货"
+)
 _CREDITS = "refund return creditnote creditmemo gutschrift retoure avoir reembolso devolucion devolucao 退款 退货"
 _STILL_COUNTS = "partial partly teilweise partiel parcial 部分 request notrefunded notreturned notcancel"
 

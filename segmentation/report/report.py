@@ -196,7 +196,8 @@ class Report:
         if self.has_revenue:
             weakest = max(self.cards, key=lambda card: card.share - (card.revenue_share or 0))
             findings.append(
-                f"{quoted(weakest.name, 80)} are {percent(weakest.share)} of customers and bring {percent(weakest.revenue_share or 0)} of revenue."
+                f"{quoted(weakest.name, 80)} are {percent(weakest.share)} of customers and bring "
+                f"{percent(weakest.revenue_share or 0)} of revenue."
             )
         findings += [part.sentence() for part in (self.backtest, self.movement) if part]
         return [*findings, *filter(None, [self.trust()]), self.rules_sentence()]
@@ -263,7 +264,8 @@ class Report:
         if other := members.runner_up(row):
             margin = "a close call" if other.closeness > 0.8 else "well behind"
             lines.append(
-                f"Runner-up: {quoted(self.model.names[other.segment])}, {margin}. What differs most is {quoted(other.deciding_axis)}."
+                f"Runner-up: {quoted(self.model.names[other.segment])}, {margin}. What differs most "
+                f"is {quoted(other.deciding_axis)}."
             )
         return lines
 

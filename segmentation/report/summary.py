@@ -86,7 +86,7 @@ def settings(report: Report) -> list[tuple[str, str]]:
         ),
         "Features": "; ".join(_feature(name, numeric.get(name)) for name in model.space.columns),
         "Scaling": SCALES[recipe["scale"]],
-        "Focus": model.is_focused and "Recency counts double, and recent and repeat buyers weigh more in the fit.",
+        "Focus": model.is_focused and "Recency counts triple, and recent and repeat buyers weigh more in the fit.",
         "Weights": listing(f"{label(name)} × {number(weight)}" for name, weight in recipe["weights"].items()),
         "Extremes": recipe["cap"] and f"Capped at the lowest and highest {number(recipe['cap'])}%",
         "Missing values": "Set aside" if model.space.sets_missing_aside else "Filled with the median",
@@ -94,7 +94,10 @@ def settings(report: Report) -> list[tuple[str, str]]:
         "VIP tier": model.vip and f"Spend over {number(model.vip.above)}",
         "Method": f"{METHODS[recipe['method']]}. {placement}{sample}",
         "Starts": recipe["method"] == "kmeans"
-        and f"{count(recipe['restarts'], 'start')} by {recipe['init']}, tolerance {recipe['tolerance']:g}, at most {recipe['max_iter']:,} rounds",
+        and (
+            f"{count(recipe['restarts'], 'start')} by {recipe['init']}, tolerance "
+            f"{recipe['tolerance']:g}, at most {recipe['max_iter']:,} rounds"
+        ),
         "Saved model": report.segmentation.is_scored
         and "Customers were placed with a saved model; nothing was refitted.",
         "Seed": str(recipe["seed"]),
@@ -103,7 +106,9 @@ def settings(report: Report) -> list[tuple[str, str]]:
 
 
 def _feature(name: str, numeric: Input | None) -> str:
-    return f"{label(name)} ({'category' if numeric is None else 'as it is' if numeric.step.skew == 'none' else SKEWS[numeric.step.skew]})"
+    if numeric is None:
+        return f"{label(name)} (category)"
+    return f"{label(name)} ({'as it is' if numeric.step.skew == 'none' else SKEWS[numeric.step.skew]})"
 
 
 def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:

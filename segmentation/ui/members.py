@@ -13,6 +13,7 @@ from segmentation.ui.text import heading, say
 from segmentation.wording import count
 
 _FEW = 20
+_EVERYONE = -1
 _VIEWS = {
     "all": "All",
     "typical": "Most typical",
@@ -23,14 +24,11 @@ _VIEWS = {
 
 def customer_finder(report: Report, members: Members) -> None:
     own = session()
-    titles = {
-        None: "Everyone",
-        **{card.number: card.title for card in report.cards},
-        **({0: "No segment"} if report.unplaced else {}),
-    }
+    titles = {_EVERYONE: "Everyone"}
+    titles |= {card.number: card.title for card in report.cards} | ({0: "No segment"} if report.unplaced else {})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         segment = widgets.pick("Segment", "members", titles)
-        view = widgets.pick("Show", "view-of", _VIEWS, disabled=not segment) if segment else "all"
+        view = widgets.pick("Show", "view-of", _VIEWS) if segment > 0 else "all"
         text = st.text_input(
             "Search",
             key="search",
@@ -42,7 +40,7 @@ def customer_finder(report: Report, members: Members) -> None:
 
     def find() -> Ints:
         if view == "all":
-            return search(report.placed, text, segment)
+            return search(report.placed, text, None if segment == _EVERYONE else segment)
         if view == "random":
             return members.random(segment, _FEW, own.recipe["seed"])
         return (members.typical if view == "typical" else members.borderline)(segment, _FEW)

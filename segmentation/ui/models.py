@@ -32,13 +32,15 @@ def loader() -> None:
     dated = f" from {day(own.saved.baseline.as_of)}" if own.saved.baseline.as_of else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         say(
-            f"A saved model{dated} with {count(len(own.saved.segments), 'segment')} is loaded. Any file that you open is placed in them."
+            f"A saved model{dated} with {count(len(own.saved.segments), 'segment')} is loaded. Any "
+            "file that you open is placed in them."
         )
         st.button("Unload the model", on_click=own.use_model, args=[None])
 
 
 def _load(sources: list[Source]) -> None:
-    assert isinstance(content := sources[0].content, bytes)
+    content = sources[0].content
+    assert isinstance(content, bytes)
     try:
         session().use_model(model_from_bytes(content, limits()))
     except SegmentationError as error:

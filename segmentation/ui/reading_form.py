@@ -2,6 +2,7 @@
 
 import datetime as dt
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from segmentation.reading.table import Table
 from segmentation.report.terms import ROLES, STATES
 from segmentation.ui.state import Session
 from segmentation.ui.text import safe
-from segmentation.ui.widgets import control, option
+from segmentation.ui.widgets import control, in_words, option
 from segmentation.wording import count
 
 _ENCODINGS = (
@@ -28,8 +29,8 @@ _ENCODINGS = (
     "big5",
 )
 _ROLE_RESET = dict.fromkeys({*ROLES["orders"], *ROLES["customers"]})
-_FEATURE_RESET = {"features": None, "skews": {}, "weights": {}, "list_columns": None}
-_DAYS = {"min_value": dt.date(1900, 1, 1), "max_value": dt.date(9999, 12, 31), "format": "YYYY-MM-DD"}
+_FEATURE_RESET: dict[str, Any] = {"features": None, "skews": {}, "weights": {}, "list_columns": None}
+_DAYS: dict[str, Any] = {"min_value": dt.date(1900, 1, 1), "max_value": dt.date(9999, 12, 31), "format": "YYYY-MM-DD"}
 
 
 def reading_form(own: Session) -> None:
@@ -90,8 +91,7 @@ def _roles(own: Session, table: Table) -> None:
         "kind",
         roles.kind,
         lambda kind: own.change(kind=kind, **_ROLE_RESET, **_FEATURE_RESET),
-        options=kinds,
-        format_func=kinds.get,
+        **in_words(kinds),
         required=True,
     )
     with st.grid(4, min_column_width=190):
@@ -150,8 +150,7 @@ def _statuses(own: Session) -> None:
                 f"status-{status}",
                 lines.plan.statuses[status],
                 choose,
-                options=STATES,
-                format_func=STATES.get,
+                **in_words(STATES),
             )
 
 

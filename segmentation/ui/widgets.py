@@ -22,6 +22,11 @@ from segmentation.wording import label
 SHOWN_ROWS = 1_000
 
 
+def in_words(words: Mapping[Any, str]) -> dict[str, Any]:
+    """A widget's options and their labels. A value that the user typed in stands for itself."""
+    return {"options": list(words), "format_func": lambda value: words.get(value, value)}
+
+
 def control(
     widget: Callable[..., Any], title: str, key: str, value: Any, apply: Callable[[Any], None], /, **more: Any
 ) -> None:
@@ -42,7 +47,7 @@ def option(
     own = session()
     value = shown if own.recipe[name] is None else own.recipe[name]
     if words is not None:
-        more |= {"options": list(words), "format_func": lambda each: words.get(each, each)}
+        more |= in_words(words)
         value = (
             [each for each in value if each in words]
             if isinstance(value, list | tuple)
@@ -62,9 +67,7 @@ def pick(title: str, key: str, words: Mapping[Any, str], default: Any = None, **
     values = list(words)
     identity = hashlib.sha256(repr(values).encode()).hexdigest()[:8]
     index = values.index(default) if default in words else 0
-    return st.selectbox(
-        title, values, index, words.__getitem__, key=f"{key}-{identity}", persist_state="session", **more
-    )
+    return st.selectbox(title, index=index, key=f"{key}-{identity}", persist_state="session", **in_words(words), **more)
 
 
 def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
@@ -92,12 +95,12 @@ def side_by_side(charts: Sequence[Chart]) -> None:
 
 
 def table(
-    frame: pd.DataFrame, alt: str, formats: Mapping[str, str] | None = None, in_words: bool = True, **more: Any
+    frame: pd.DataFrame, alt: str, formats: Mapping[str, str] | None = None, own_headers: bool = False, **more: Any
 ) -> None:
     config = {}
     for name, column in frame.items():
         title, tip = (
-            label(str(name)) if in_words else str(name),
+            str(name) if own_headers else label(str(name)),
             HELP.get(str(name)) if formats and name in formats else None,
         )
         if pd.api.types.is_numeric_dtype(column):
@@ -105,8 +108,8 @@ def table(
             config[name] = st.column_config.NumberColumn(title, help=tip, format=(formats or {}).get(str(name), usual))
         else:
             config[name] = st.column_config.TextColumn(title)
-    height = "content" if len(frame) <= 14 else 420
-    st.dataframe(frame, column_config=config, hide_index=True, placeholder="", alt=alt, height=height, **more)
+    more["height"] = "content" if len(frame) <= 14 else 420
+    st.dataframe(frame, column_config=config, hide_index=True, placeholder="", alt=alt, **more)
 
 
 def customer_table(frame: pd.DataFrame, alt: str) -> None:

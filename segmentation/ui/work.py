@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pyarrow as pa
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from segmentation.study import Watcher
 from segmentation.types import Progress
@@ -36,7 +37,9 @@ def watcher(slot: DeltaGenerator) -> Watcher:
     """Drawing is also where Streamlit interrupts a run whose settings have changed."""
 
     def progress(share: float, text: str) -> None:
-        slot.progress(share, text if text.endswith(".") else f"{text}…")
+        # A download is built on a thread that has no page to draw on.
+        if get_script_run_ctx(suppress_warning=True):
+            slot.progress(share, text if text.endswith(".") else f"{text}…")
 
     @contextmanager
     def watch(doing: str) -> Iterator[Progress]:
@@ -44,10 +47,9 @@ def watcher(slot: DeltaGenerator) -> Watcher:
             progress(0, doing)
             try:
                 yield progress
-            except Exception:
-                slot.empty()
-                raise
-            slot.empty()
+            finally:
+                if get_script_run_ctx(suppress_warning=True):
+                    slot.empty()
 
     return watch
 

@@ -52,7 +52,10 @@ def fit_in(engine: Engine, table: str, recipe: Recipe, most: int = MOST_CUSTOMER
     # The reader judges the export's habits, such as a total on every line, on all the orders of some customers.
     lines = int(engine.fetch(f"SELECT COUNT(*) AS n FROM {source}").iloc[0, 0])
     where = (
-        f" WHERE COALESCE(MD5(CAST({name(roles.order or roles.customer or '')} AS VARCHAR)), '') < '{16**6 * _SAMPLE_LINES // lines:06x}'"
+        (
+            f" WHERE COALESCE(MD5(CAST({name(roles.order or roles.customer or '')} AS VARCHAR)), '') < "
+            f"'{16**6 * _SAMPLE_LINES // lines:06x}'"
+        )
         if lines > _SAMPLE_LINES
         else ""
     )
@@ -71,7 +74,8 @@ def fit_in(engine: Engine, table: str, recipe: Recipe, most: int = MOST_CUSTOMER
     ]
     ctes, last = customers_sql(plan, table, as_of, columns)
     frame = engine.fetch(
-        f"WITH {ctes} SELECT customer_id, {', '.join(map(name, columns))} FROM {last} ORDER BY MD5(customer_id) LIMIT {most}"
+        f"WITH {ctes} SELECT customer_id, {', '.join(map(name, columns))} FROM {last} ORDER "
+        f"BY MD5(customer_id) LIMIT {most}"
     )
     if frame.empty:
         raise SegmentationError("No order falls in the chosen dates.", "Check as_of and since.")

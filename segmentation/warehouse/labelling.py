@@ -13,7 +13,7 @@ from segmentation.methods.grid import Grid
 from segmentation.methods.placement import Centres, tie_margin
 from segmentation.model.model import NO_PURCHASE, SET_ASIDE, Model
 from segmentation.warehouse.source import customers_sql
-from segmentation.warehouse.syntax import double, name, text
+from segmentation.warehouse.syntax import aliased, double, name, text
 from segmentation.wording import percent
 
 
@@ -46,7 +46,8 @@ def labelling_sql(model: Model, table: str, as_of: dt.date | None = None, use_ru
     else:
         raise Question(
             "DBSCAN places a customer by searching thousands of core customers, which one SQL query cannot express.",
-            f"Add --use-rules to export the tree's rules, which agree for {percent(model.baseline.rule_agreement)} of placed customers.",
+            "Add --use-rules to export the tree's rules, which agree for "
+            f"{percent(model.baseline.rule_agreement)} of placed customers.",
             Choice("Use the rules as the segments", {"use_rules": True}),
         )
     names = " ".join(f"WHEN {number} THEN {text(title)}" for number, title in model.names.items())
@@ -75,17 +76,22 @@ def _step(step: Step, value: str) -> str:
         value = f"LN(1 + GREATEST({value} + {double(step.shift)}, 0))"
     elif step.knots:
         pieces = [
-            f"WHEN {value} < {double(x1)} THEN {double((y1 - y0) / (x1 - x0))} * ({value} - {double(x0)}) + {double(y0)}"
+            (
+                f"WHEN {value} < {double(x1)} THEN {double((y1 - y0) / (x1 - x0))} * ({value} "
+                f"- {double(x0)}) + {double(y0)}"
+            )
             for (x0, y0), (x1, y1) in zip(step.knots, step.knots[1:])
         ]
-        value = f"CASE WHEN {value} <= {double(step.knots[0][0])} THEN {double(step.knots[0][1])} {' '.join(pieces)} ELSE {double(step.knots[-1][1])} END"
+        value = (
+            f"CASE WHEN {value} <= {double(step.knots[0][0])} THEN {double(step.knots[0][1])} "
+            f"{' '.join(pieces)} ELSE {double(step.knots[-1][1])} END"
+        )
     return f"({value} - {double(step.offset)}) * {double(step.factor)}"
 
 
 def _nearest(model: Model, rule: Centres, aliases: list[str], steps: list[str]) -> str:
     def step(title: str, comment: str, source: str, cells: dict[str, str]) -> str:
-        listed = ", ".join(f"{value} AS {alias}" for alias, value in cells.items())
-        steps.append(f"{title} AS (/* {comment} */ SELECT customer_id, fixed_place, {listed} FROM {source})")
+        steps.append(f"{title} AS (/* {comment} */ SELECT customer_id, fixed_place, {aliased(cells)} FROM {source})")
         return title
 
     space, centres = model.space, np.array(rule.centres)
@@ -107,9 +113,11 @@ def _nearest(model: Model, rule: Centres, aliases: list[str], steps: list[str]) 
     step("distances", "The squared distance to each centre.", last, squares)
     least = f"LEAST({', '.join(squares)})" if len(squares) > 1 else "d0"
     steps.append(
-        f"nearest AS (/* Of equally near centres, the first wins. */ SELECT *, {least} + {double(tie_margin(centres))} AS reach FROM distances)"
+        f"nearest AS (/* Of equally near centres, the first wins. */ SELECT *, {least} + "
+        f"{double(tie_margin(centres))} AS reach FROM distances)"
     )
-    return f"CASE {' '.join(f'WHEN d{j} <= reach THEN {model.segment_of_group[group]}' for j, group in enumerate(rule.groups))} END"
+    cases = (f"WHEN d{j} <= reach THEN {model.segment_of_group[group]}" for j, group in enumerate(rule.groups))
+    return f"CASE {' '.join(cases)} END"
 
 
 def _grid(model: Model, grid: Grid) -> str:
@@ -118,7 +126,11 @@ def _grid(model: Model, grid: Grid) -> str:
 
     value = f"{passed(model.rfm.frequency, '>=', grid.frequency)} + {passed(model.rfm.monetary, '>=', grid.monetary)}"
     cell = f"5 * ({passed(model.rfm.recency, '<=', grid.recency)}) + CAST(FLOOR(({value}) / 2.0) AS INT)"
-    return f"CASE {cell} {' '.join(f'WHEN {at} THEN {model.segment_of_group[group]}' for at, group in enumerate(grid.groups))} END"
+    return (
+        f"CASE {cell} "
+        f"{' '.join(f'WHEN {at} THEN {model.segment_of_group[group]}' for at, group in enumerate(grid.groups))} "
+        "END"
+    )
 
 
 def _rules(model: Model, aliases: list[str]) -> str:

@@ -7,7 +7,7 @@ from segmentation.customers.plan import Plan
 from segmentation.customers.query import MILLIONTHS, MORE_MEASURES, RFM, customer_ctes
 from segmentation.errors import SegmentationError
 from segmentation.reading.vocabulary import MISSING, MISSING_IDS, NO, STATUS_PATTERNS
-from segmentation.warehouse.syntax import double, name, table_name, text, texts
+from segmentation.warehouse.syntax import aliased, double, name, table_name, text, texts
 
 
 def customers_sql(plan: Plan, table: str, as_of: dt.date | None, columns: Sequence[str]) -> tuple[str, str]:
@@ -33,7 +33,8 @@ def customers_sql(plan: Plan, table: str, as_of: dt.date | None, columns: Sequen
         value = _text(_source(plan, column))
         joins.append(
             f"LEFT JOIN (SELECT {customer_id(plan)} AS customer_id, {value} AS latest, ROW_NUMBER() OVER (PARTITION BY "
-            f"{customer_id(plan)} ORDER BY {name(str(plan.roles.date))} DESC NULLS LAST) AS age FROM {table_name(table)} "
+            f"{customer_id(plan)} ORDER BY {name(str(plan.roles.date))} DESC NULLS LAST) "
+            f"AS age FROM {table_name(table)} "
             f"WHERE {value} IS NOT NULL AND CAST({name(str(plan.roles.date))} AS DATE) <= {end}) AS detail_{place} "
             f"ON detail_{place}.customer_id = customers.customer_id AND detail_{place}.age = 1"
         )
@@ -50,7 +51,10 @@ def lines_sql(plan: Plan, table: str) -> str:
         if not plan.first_line_only:
             return value
         order = _text(str(roles.order))
-        return f"COALESCE({value}, CASE WHEN {order} IS NOT NULL AND {only} THEN MAX({value}) OVER (PARTITION BY {order}) END)"
+        return (
+            f"COALESCE({value}, CASE WHEN {order} IS NOT NULL AND {only} THEN MAX({value}) "
+            f"OVER (PARTITION BY {order}) END)"
+        )
 
     day = f"CAST({name(str(roles.date))} AS DATE)"
     figure = " * ".join(
@@ -74,15 +78,20 @@ def lines_sql(plan: Plan, table: str) -> str:
     usable += ["meaning <> 'void'"] if roles.status else []
     usable += [f"(cancelled IS NULL OR cancelled IN {texts([*sorted(NO), *MISSING])})"] if roles.cancelled else []
     signed = "CASE WHEN meaning = 'credit' THEN -ABS(figure) ELSE figure END" if roles.status else "figure"
-    return f"""
-source_lines AS (SELECT {", ".join(f"{value} AS {alias}" for alias, value in cells.items() if value)} FROM {table_name(table)}),
-typed_lines AS (
-  /* Money is counted in whole millionths, so that sums are exact. */
-  SELECT {f"CASE WHEN {' AND '.join(in_scope)} THEN customer_id END" if in_scope else "customer_id"} AS customer_id,
-    order_no, order_day, {_millionths(signed, rate)} AS amount, {_millionths("refund", rate) if roles.refund else "0"} AS refund,
-    {"meaning = 'refunded'" if roles.status else "FALSE"} AS refunded, {" AND ".join(usable)} AS usable
-  FROM {f"(SELECT *, {_meaning(plan)} AS meaning FROM source_lines) AS judged" if roles.status else "source_lines"}
-)"""
+    typed = {
+        "customer_id": f"CASE WHEN {' AND '.join(in_scope)} THEN customer_id END" if in_scope else "customer_id",
+        "order_no": "order_no",
+        "order_day": "order_day",
+        "amount": _millionths(signed, rate),
+        "refund": _millionths("refund", rate) if roles.refund else "0",
+        "refunded": "meaning = 'refunded'" if roles.status else "FALSE",
+        "usable": " AND ".join(usable),
+    }
+    judged = f"(SELECT *, {_meaning(plan)} AS meaning FROM source_lines) AS judged" if roles.status else "source_lines"
+    return (
+        f"source_lines AS (SELECT {aliased(cells)} FROM {table_name(table)}), "
+        f"typed_lines AS (/* Money is in whole millionths, so sums are exact. */ SELECT {aliased(typed)} FROM {judged})"
+    )
 
 
 def customer_id(plan: Plan) -> str:
@@ -94,8 +103,10 @@ def customer_id(plan: Plan) -> str:
         )
     raw = f"TRIM(CAST({name(roles.customer)} AS VARCHAR))"
     own = (
-        f"CASE WHEN {raw} IN {texts(['', *MISSING_IDS, *plan.guests])} THEN NULL WHEN {raw} LIKE '%_@_%' THEN LOWER({raw}) "
-        f"WHEN {raw} LIKE '''%' THEN SUBSTRING({raw}, 2) WHEN {raw} LIKE '=\"%\"' THEN SUBSTRING({raw}, 3, LENGTH({raw}) - 3) ELSE {raw} END"
+        f"CASE WHEN {raw} IN {texts(['', *MISSING_IDS, *plan.guests])} THEN NULL WHEN "
+        f"{raw} LIKE '%_@_%' THEN LOWER({raw}) "
+        f"WHEN {raw} LIKE '''%' THEN SUBSTRING({raw}, 2) WHEN {raw} LIKE '=\"%\"' THEN "
+        f"SUBSTRING({raw}, 3, LENGTH({raw}) - 3) ELSE {raw} END"
     )
     if not roles.email or roles.email == roles.customer:
         return own

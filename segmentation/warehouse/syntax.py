@@ -1,7 +1,7 @@
 """Names and values as SQL that stays a name or a value. Queries are written for DuckDB, then transpiled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import sqlglot
 from sqlglot import exp
@@ -39,6 +39,11 @@ def text(value: str) -> str:
 
 def texts(values: Iterable[str]) -> str:
     return f"({', '.join(map(text, values))})"
+
+
+def aliased(cells: Mapping[str, object]) -> str:
+    """A select list. Empty expressions are left out."""
+    return ", ".join(f"{value} AS {alias}" for alias, value in cells.items() if value)
 
 
 def double(value: float) -> str:

@@ -53,7 +53,10 @@ def elbow(advice: Advice, k: int) -> Chart:
     ks, inertia = [1, *advice.table.k], [advice.total_inertia, *advice.table.inertia]
     sentence, notes = "The curve has no elbow: each further segment helps about as much as chance would.", []
     if advice.elbow:
-        sentence = f"The curve bends at {advice.elbow}, where segments capture {percent(1 - inertia[advice.elbow - 1] / inertia[0])} of the differences."
+        sentence = (
+            f"The curve bends at {advice.elbow}, where segments capture "
+            f"{percent(1 - inertia[advice.elbow - 1] / inertia[0])} of the differences."
+        )
         notes = [
             {
                 "x": advice.elbow,
@@ -129,7 +132,10 @@ def stability(report: Report, overlaps: dict[int, float]) -> Chart:
     cards = [card for card in report.cards if card.number in overlaps]
     values = [overlaps[card.number] for card in cards]
     weakest = cards[int(np.argmin(values))]
-    sentence = f"On resampled data, {quoted(weakest.name)} comes back least exactly, with {percent(min(values))} overlap. Above 75% is dependable."
+    sentence = (
+        f"On resampled data, {quoted(weakest.name)} comes back least exactly, with "
+        f"{percent(min(values))} overlap. Above 75% is dependable."
+    )
     return Chart(
         "How stable each segment is",
         sentence,
@@ -142,7 +148,8 @@ def splits(report: Report, sweep: Sweep) -> Chart:
     ks = [k for k in sweep.ks if k <= max(8, report.k)]
     labels, weights = sweep.sample_labels, sweep.sample.weights
     final = report.placed.labels[sweep.features.grouped][sweep.sample.rows]
-    nodes, links, xs, ys, places, clean = [], [], [], [], {}, []
+    nodes: list[tuple[str, str]] = []
+    links, xs, ys, places, clean = [], [], [], {}, []
     for k in ks:
         shared = cross_table(labels[k], final, k, len(report.cards) + 1, weights)
         order = np.argsort(group_means(final[:, None].astype(float), labels[k], k, weights)[:, 0])
@@ -158,7 +165,10 @@ def splits(report: Report, sweep: Sweep) -> Chart:
             clean.append(moved.max(axis=0).sum() / moved.sum())
     drawn = flow(nodes, links, 440, x=xs, y=ys)
     drawn.update_layout(annotations=top_labels([f"K = {k}" for k in ks]))
-    sentence = f"Going from {ks[int(np.argmin(clean))]} to {ks[int(np.argmin(clean))] + 1} segments reshuffles the most: {percent(1 - min(clean))} of customers. Colours are today's segments."
+    sentence = (
+        f"Going from {ks[int(np.argmin(clean))]} to {ks[int(np.argmin(clean))] + 1} segments reshuffles the most: "
+        f"{percent(1 - min(clean))} of customers. Colours are today's segments."
+    )
     return Chart("How segments split as K grows", sentence, drawn)
 
 
@@ -193,7 +203,10 @@ def dendrogram(report: Report, ward: Ward) -> Chart:
         "y1": cut,
         "line": {"dash": "dash", "color": GREY},
     }
-    sentence = f"The last {len(traces)} merges of {len(ward.points):,} customers. The dashed cut leaves {report.k} groups; long stems mean distinct ones."
+    sentence = (
+        f"The last {len(traces)} merges of {len(ward.points):,} customers. The dashed cut leaves "
+        f"{report.k} groups; long stems mean distinct ones."
+    )
     return Chart(
         "Dendrogram",
         sentence,
@@ -216,7 +229,8 @@ def k_distance(density: Density, radius: float) -> Chart:
     }
     line = {"type": "line", "x0": 0, "x1": 1, "y0": radius, "y1": radius, "line": {"dash": "dash", "color": ORANGE}}
     sentence = (
-        f"The curve bends at about {number(density.suggested_radius)}, the suggested radius. Within {number(radius)} (dashed), "
+        f"The curve bends at about {number(density.suggested_radius)}, the suggested radius. "
+        f"Within {number(radius)} (dashed), "
         f"{percent((density.k_distances <= radius).mean())} of customers have {density.min_samples} neighbours."
     )
     across = titled("Radius needed", range=[0, 1.5 * max(radius, reach[-4])])
@@ -234,9 +248,14 @@ def method_table(compared: MethodComparison) -> Chart:
     table = compared.table[used]
     first, second = (METHODS[model.recipe["method"]] for model in models)
     texts = [[f"{cell:,.0f}" if cell else "" for cell in row] for row in table]
-    sentence = f"{first} (rows) and {second} (columns) agree at {compared.agreement:.2f}, where 1 is the same segments and 0 is chance."
+    sentence = (
+        f"{first} (rows) and {second} (columns) agree at {compared.agreement:.2f}, where 1 is "
+        "the same segments and 0 is chance."
+    )
     return Chart(
         "Customers in each pair of segments",
         sentence,
-        heat_map(table / table.sum(axis=1, keepdims=True), texts, rows[used[0][:, 0]], columns[used[1][0]]),
+        heat_map(
+            table / table.sum(axis=1, keepdims=True), texts, rows[used[0][:, 0]].tolist(), columns[used[1][0]].tolist()
+        ),
     )

@@ -87,7 +87,8 @@ def monthly_sizes(sizes: pd.DataFrame, model: Model) -> Chart:
     ]
     grown = (sizes.iloc[-1] - sizes.iloc[0]).idxmax()
     sentence = (
-        f"{quoted(model.names[grown])} grew most, from {sizes[grown].iloc[0]:,} to {count(sizes[grown].iloc[-1], 'customer')}. "
+        f"{quoted(model.names[grown])} grew most, from {sizes[grown].iloc[0]:,} to "
+        f"{count(sizes[grown].iloc[-1], 'customer')}. "
         "Early months rest on less history, so their customers look newer and smaller."
     )
     drawn = figure(
@@ -118,7 +119,10 @@ def later_outcomes(test: Backtest) -> list[Chart]:
             "color": GREY,
             "thickness": 1.5,
         }
-        sentence = f"From {say(values.min())} to {say(values.max())} within {count(test.days, 'day')}. Whiskers are 95% intervals."
+        sentence = (
+            f"From {say(values.min())} to {say(values.max())} within "
+            f"{count(test.days, 'day')}. Whiskers are 95% intervals."
+        )
         charts.append(
             Chart(
                 title, sentence, bars(names, values.tolist(), [say(value) for value in values], colours, error_x=errors)

@@ -62,14 +62,20 @@ def _shape(values: Floats, colour: str, has_units: bool) -> Shape:
 def correlation_map(table: pd.DataFrame) -> Chart:
     names, values = [label(name) for name in table.columns], table.to_numpy()
     first, second = np.unravel_index(np.triu(np.nan_to_num(np.abs(values)) + 1e-9, 1).argmax(), values.shape)
-    sentence = f"{quoted(names[first])} and {quoted(names[second])} are most alike ({values[first, second]:.2f}). Near 1 or −1, two features say the same."
+    sentence = (
+        f"{quoted(names[first])} and {quoted(names[second])} are most alike ({values[first, second]:.2f}). "
+        "Near 1 or −1, two features say the same."
+    )
     return Chart(
         "Correlations", sentence, heat_map(values, [[f"{v:.2f}" for v in row] for row in values], names, names, True)
     )
 
 
 def distance_shares(shares: pd.Series) -> Chart:
-    sentence = f"The largest say in who is close to whom is {percent(shares.max())}; equal shares would be {percent(1 / len(shares))}."
+    sentence = (
+        f"The largest say in who is close to whom is {percent(shares.max())}; equal shares "
+        f"would be {percent(1 / len(shares))}."
+    )
     return Chart(
         "Each feature's say",
         sentence,
@@ -80,6 +86,9 @@ def distance_shares(shares: pd.Series) -> Chart:
 def loadings(space: Space) -> Chart:
     values = np.array([component.loadings for component in space.components]).T
     kept = np.linalg.norm(values, axis=1).clip(max=1) ** 2
-    sentence = f"How closely each feature follows each component. {len(space.components)} components keep about {percent(kept.mean())} of the variation."
+    sentence = (
+        f"How closely each feature follows each component. {len(space.components)} components keep about "
+        f"{percent(kept.mean())} of the variation."
+    )
     texts = [[f"{value:.2f}" for value in row] for row in values]
     return Chart("Loadings", sentence, heat_map(values, texts, [each.label for each in space.inputs], space.axes, True))

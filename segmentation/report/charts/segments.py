@@ -59,7 +59,8 @@ def profile_map(report: Report) -> Chart:
     names, measures = [*(card.title for card in report.cards), "Everyone"], list(report.measures.values())
     row, column = np.unravel_index(np.nan_to_num(np.abs(shades)).argmax(), shades.shape)
     sentence = (
-        f"Medians. Blue is {'higher or more recent' if recency else 'higher'} than everyone's, orange the opposite. {quoted(names[row])} stands out most, "
+        f"Medians. Blue is {'higher or more recent' if recency else 'higher'} than everyone's, orange the "
+        f"opposite. {quoted(names[row])} stands out most, "
         f"with {cells[row, column]} for {quoted(measures[column])} against {cells[-1, column]}."
     )
     drawn = (
@@ -193,7 +194,8 @@ def described(report: Report, found: Description) -> Chart:
     if marked.any():
         row, column = np.unravel_index(np.where(marked, found.lift * np.sqrt(shares), 0).argmax(), marked.shape)
         sentence = (
-            f"{quoted(found.values[column])} is {found.lift[row, column]:.1f} times as common in {quoted(report.cards[row].name)} "
+            f"{quoted(found.values[column])} is {found.lift[row, column]:.1f} times as common in "
+            f"{quoted(report.cards[row].name)} "
             "as overall. ▲ marks a clear over-representation."
         )
     shades = np.clip(np.log2(np.maximum(found.lift, 0.25)), -1, 1) * np.where(marked | (found.counts >= 20), 1, 0.3)

@@ -1,0 +1,106 @@
+"""A real server on loopback and a real Chromium. The benchmarks use them too."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.engines import free_port
+
+PATIENCE = 60_000
+expect.set_options(timeout=30_000)
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+    folder: Path
+
+
+@contextmanager
+def serve(*options, program=(sys.executable, "-m", "segmentation")):
+    """The server gets an empty folder as its working and temporary one, holding only its log."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "TMPDIR": folder}
+        process = subprocess.Popen(
+            [*program, "app", "--port", str(port), *options], stdout=log, stderr=log, env=environment, cwd=folder
+        )
+        try:
+            for _ in range(1200):
+                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health"):
+                    break
+                assert process.poll() is None, Path(folder, "log").read_text()
+                time.sleep(0.05)
+            yield Server(f"http://127.0.0.1:{port}", process.pid, Path(folder))
+        finally:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def chromium(need):
+    path = need(os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+class Visitor:
+    def __init__(self, browser, url, width=1280):
+        self.page = browser.new_context(viewport={"width": width, "height": 900}).new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(url)
+        self.page.locator("h1").wait_for()
+        self.settle()
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+
+    def upload(self, path, label="Order export"):
+        box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        old = box.locator("input[type=file]").element_handle()
+        old.set_input_files(path)
+        self.page.wait_for_function("input => !input.isConnected", arg=old)
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def unfold(self, title):
+        self.page.locator("summary", has_text=title).click()
+        self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.click(option, "option")
+
+    def type(self, label, text):
+        self.page.get_by_role("textbox", name=label, exact=True).fill(text)
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(started.value.path())
+
+    @property
+    def cards(self):
+        return self.page.locator(".sg-card")

@@ -1,0 +1,95 @@
+"""A seeded random walk through pages and settings. On a file of your own: `python -m tests.walk FILE STEPS SEED`."""
+
+import datetime as dt
+import random
+import sys
+
+from streamlit.testing.v1 import AppTest
+
+from segmentation.reading.source import Source
+from segmentation.ui.frame import PAGES
+from segmentation.ui.samples import SAMPLES
+from segmentation.ui.state import Session
+from tests.helpers import ROOT
+
+TAB_KEYS = {"prepare": "prepare", "choose_k": "trust", "segments": "look", "over_time": "when", "learn": "lesson"}
+EXPANDERS = ("left-out", "preview", "saved", "edit", "sql")
+
+
+def start(data):
+    own = Session()
+    own.open_sample(data) if isinstance(data, str) else own.open([data])
+    app = AppTest.from_file(str(ROOT / "tests" / "entry.py"), default_timeout=120)
+    app.session_state["session"] = own
+    return run(app), own
+
+
+def run(app):
+    for key in EXPANDERS:
+        app.session_state[key] = True
+    app.run()
+    assert not app.exception
+    assert not [error for error in app.error if "went wrong" in error.value], app.session_state[
+        "session"
+    ].recipe.options()
+    return app
+
+
+def go(app, page):
+    return run(app.switch_page(str(ROOT / "pages" / f"{page}.py")))
+
+
+def walk(data, steps, seed):
+    chance, (app, own), page = random.Random(seed), start(data), "data"
+    for _ in range(steps):
+        if chance.random() < 0.3:
+            go(app, page := chance.choice([*PAGES, "prepare", "choose_k", "segments"]))
+        elif app.tabs and chance.random() < 0.35:
+            app.session_state[TAB_KEYS[page]] = chance.choice([tab.label for tab in app.tabs])
+        else:
+            _touch(app, chance)
+        run(app)
+        if app.error and chance.random() < 0.7:
+            own.undo() if own.previous else own.reset()
+            run(app)
+
+
+def _touch(app, chance):
+    kinds = (
+        "selectbox",
+        "multiselect",
+        "number_input",
+        "toggle",
+        "checkbox",
+        "slider",
+        "button_group",
+        "button",
+        "text_input",
+        "date_input",
+    )
+    samples = {sample.title for sample in SAMPLES.values()}
+    widgets = [
+        (kind, each) for kind in kinds for each in getattr(app, kind) if not each.disabled and each.label not in samples
+    ]
+    if not widgets:
+        return
+    kind, widget = chance.choice(widgets)
+    if kind == "button":
+        widget.click()
+    elif kind in ("toggle", "checkbox"):
+        widget.set_value(not widget.value)
+    elif kind in ("selectbox", "button_group") and widget.options:
+        widget.set_value(chance.choice(widget.options))
+    elif kind == "multiselect":
+        widget.set_value(chance.sample(widget.options, min(len(widget.options), chance.randint(0, 4))))
+    elif kind == "text_input":
+        widget.set_value(chance.choice(["", "C0", "No purchase", "**a** <b> $x$ 'q\"", "1"]))
+    elif kind == "date_input":
+        widget.set_value((widget.value or dt.date(2025, 6, 1)) - dt.timedelta(chance.choice([0, 20, 200])))
+    elif kind in ("number_input", "slider"):
+        value = min(max(chance.choice([0, 0.3, 1, 2, 5, 20, 60]), widget.min), widget.max)
+        widget.set_value(int(value) if widget.proto.data_type == 0 else float(value))
+
+
+if __name__ == "__main__":
+    walk(sys.argv[1] if sys.argv[1] in SAMPLES else Source.of(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
