@@ -67,9 +67,9 @@ def _touch(app, chance):
         "text_input",
         "date_input",
     )
-    samples = {sample.title for sample in SAMPLES.values()}
+    leaving = {"See the segments", *(sample.title for sample in SAMPLES.values())}
     widgets = [
-        (kind, each) for kind in kinds for each in getattr(app, kind) if not each.disabled and each.label not in samples
+        (kind, each) for kind in kinds for each in getattr(app, kind) if not each.disabled and each.label not in leaving
     ]
     if not widgets:
         return
@@ -81,7 +81,9 @@ def _touch(app, chance):
     elif kind in ("selectbox", "button_group") and widget.options:
         widget.set_value(chance.choice(widget.options))
     elif kind == "multiselect":
-        widget.set_value(chance.sample(widget.options, min(len(widget.options), chance.randint(0, 4))))
+        widget.set_value(
+            chance.sample(widget.options, min(len(widget.options), widget.max_selections or 4, chance.randint(0, 4)))
+        )
     elif kind == "text_input":
         widget.set_value(chance.choice(["", "C0", "No purchase", "**a** <b> $x$ 'q\"", "1"]))
     elif kind == "date_input":

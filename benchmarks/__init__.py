@@ -1,0 +1,1 @@
+"""Speed and memory beside the usual script, as ratios taken in one run."""
