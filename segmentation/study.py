@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 from segmentation.customers.customer_table import read_customers
 from segmentation.customers.customers import Customers
 from segmentation.customers.ledger import Ledger
@@ -67,6 +69,7 @@ class Study:
                     results.popitem(last=False)
                 with self._working(doing):
                     results[key] = work()
+                pa.default_memory_pool().release_unused()
             results.move_to_end(key)
             return results[key]
 

@@ -188,9 +188,9 @@ def _notes(table: Table, plan: Plan) -> list[Note]:
 
 
 def _whole(values: Floats) -> Ints:
-    rounded = np.rint(values)
-    rounded[~(np.abs(rounded) < 9.1e18)] = 0
-    return rounded.astype(np.int64)
+    """Rounds in place, since copies of a long column are what takes the time. Blanks become 0."""
+    values[~((values < 9.1e18) & (values > -9.1e18))] = 0
+    return np.rint(values, out=values).astype(np.int64)
 
 
 def _nullable(values: Ints, null: Mask) -> pa.Array:

@@ -40,11 +40,11 @@ orders AS (
   /* An order is the rows of one customer that share an order number. A row without one is its own order. */
   SELECT customer_id, MIN(CASE WHEN counts THEN order_day END) AS order_day,
     CASE WHEN order_no IS NULL THEN COUNT(*) ELSE 1 END AS copies,
-    SUM(CASE WHEN counts THEN amount ELSE 0 END) AS written,
+    {"SUM(CASE WHEN counts THEN amount ELSE 0 END)" if per_order else 0} AS written,
     {total(sale, per_order)} AS sold,
     {total(credit, per_order, " AND MAX(amount) <= 0")} AS credited,
-    {total(zeroed, per_order)} AS zeroed,
-    {total(refund, plan.refund_per == "order")} AS refund
+    {total(zeroed, per_order) if plan.roles.status else 0} AS zeroed,
+    {total(refund, plan.refund_per == "order") if plan.roles.refund else 0} AS refund
   FROM order_lines
   WHERE customer_id IS NOT NULL AND (order_day IS NULL OR order_day <= {as_of})
   GROUP BY customer_id, order_no, {own_order}
@@ -67,14 +67,14 @@ paired AS (
       SUM(CASE WHEN zeroed = 0 THEN COALESCE(unpaired, 0) ELSE 0 END)
     ) AS net
   FROM net_orders
-  GROUP BY customer_id, CAST(unpaired AS DOUBLE) / copies
+  GROUP BY customer_id{", CAST(unpaired AS DOUBLE) / copies" if plan.roles.status else ""}
 ),
 totals AS (
   SELECT customer_id, CAST(SUM(purchases) AS BIGINT) AS frequency,
     DATE_DIFF('day', MAX(last_day), {as_of}) AS recency_days,
     DATE_DIFF('day', MIN(first_day), {as_of}) AS tenure_days,
     {money("SUM(net)")} AS monetary, {money("SUM(sold)")} AS sold,
-    {money("SUM(written) - SUM(sold) + SUM(credited)")} AS repeated_total,
+    {money("SUM(written) - SUM(sold) + SUM(credited)" if per_order else "0")} AS repeated_total,
     {money("SUM(sold) - SUM(credited) - SUM(net)")} AS refunded
   FROM paired
   GROUP BY customer_id

@@ -152,10 +152,9 @@ def _inputs(
     for name in (name for name in numeric if name not in constant):
         skew: Skew = skews.get(name, choices.skew)
         skew = "none" if name in customers.codes or (choices.purpose == "unusual" and name not in skews) else skew
-        values = members[name].to_numpy(float)
-        blank = np.isnan(values)
-        fill = float(np.median(values[~blank]))
-        values = np.where(blank, fill, values) if blank.any() else values
+        values = np.sort(members[name].to_numpy(float))
+        known = int(np.searchsorted(values, np.nan))
+        values[known:] = fill = float(values[(known - 1) // 2] + values[known // 2]) / 2
         step = fit_step(values, skew, choices.scale, choices.cap)
         if step.shift:
             notes.append(

@@ -19,6 +19,7 @@ class Column:
 
     values: pa.Array
     codes: Ints
+    is_distinct: bool = False
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
@@ -28,13 +29,19 @@ class Column:
         if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
             cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
         encoded = _whole(cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells))
-        values, indices = encoded.dictionary, encoded.indices.cast(pa.int32())
+        values = written = encoded.dictionary
+        indices = encoded.indices.cast(pa.int32())
         if _is_text(values.type):
-            values = blank_to_null(pc.utf8_trim(values.cast(pa.string()), SPACES))
+            written = written.cast(pa.string())
+            values = blank_to_null(pc.utf8_trim(written, SPACES))
+        # Trimming can make two values one, which blanks alone do not.
+        is_distinct = (
+            pc.all(pc.equal(values, written), min_count=0).as_py() and values.null_count + bool(indices.null_count) < 2
+        )
         if indices.null_count:
             indices = indices.fill_null(len(values))
             values = pa.concat_arrays([values, pa.nulls(1, values.type)])
-        return cls(values, indices.to_numpy())
+        return cls(values, indices.to_numpy(), is_distinct)
 
     @property
     def is_text(self) -> bool:
@@ -49,21 +56,26 @@ class Column:
         passed = value_test.fill_null(False).to_numpy(zero_copy_only=False)
         return passed[self.codes] if passed.any() else np.zeros(len(self.codes), bool)
 
+    def rows_where(self, value_test: pa.Array) -> Ints:
+        return np.flatnonzero(self.where(value_test)) if pc.any(value_test).as_py() else np.zeros(0, int)
+
     def take(self, rows: Ints | Mask | slice) -> "Column":
         """Values that no row uses any more are dropped, or they would sway decisions about the column."""
         codes = self.codes[rows]
         used = np.zeros(len(self.values), bool)
         used[codes] = True
         if used.all():
-            return Column(self.values, codes)
-        return Column(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
+            return Column(self.values, codes, self.is_distinct)
+        return Column(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes], self.is_distinct)
 
     def recoded(self, values: pa.Array) -> "Column":
         """The same rows with other values, and equal values under one code."""
+        if self.is_distinct and values.equals(self.values):
+            return self
         encoded = pc.dictionary_encode(values, null_encoding="encode")
         if len(encoded.dictionary) == len(values):
-            return Column(values, self.codes)
-        return Column(encoded.dictionary, encoded.indices.to_numpy()[self.codes])
+            return Column(values, self.codes, True)
+        return Column(encoded.dictionary, encoded.indices.to_numpy()[self.codes], True)
 
     def text(self) -> "Column":
         return self if self.is_text else self.recoded(as_text(self.values))
@@ -103,7 +115,11 @@ def as_unambiguous_text(values: pa.Array) -> pa.Array:
 
 
 def blank_to_null(text: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(text, ""), None, text)
+    return without(text, pc.equal(text, ""))
+
+
+def without(values: pa.Array, unwanted: pa.Array) -> pa.Array:
+    return pc.if_else(unwanted.fill_null(False), None, values) if pc.any(unwanted).as_py() else values
 
 
 def _is_text(kind: pa.DataType) -> bool:

@@ -77,8 +77,13 @@ def _parse(data: bytes, dialect: Dialect) -> Grid:
         # Only a single thread knows the row numbers, so the fast way is tried first.
         table = _arrow_table(data, dialect, ragged)
     numbers = np.array([row.number - dialect.lines_above - 1 for row in ragged], dtype=np.int32)
-    rows = np.delete(np.arange(len(table) + len(ragged), dtype=np.int32), numbers) + dialect.rows_above + 1
-    columns = [Column.of(cells) for cells in table.columns]
+    rows = np.arange(dialect.rows_above + 1, dialect.rows_above + 1 + len(table) + len(ragged), dtype=np.int32)
+    rows = np.delete(rows, numbers) if ragged else rows
+    # Each column's blocks are let go as soon as they are joined, and their memory handed back.
+    blocks, table = table.columns, None
+    pa.default_memory_pool().release_unused()
+    columns = [Column.of(blocks.pop(0)) for _ in range(dialect.width)]
+    pa.default_memory_pool().release_unused()
     misfits = {int(n) + dialect.rows_above + 1: row.text for n, row in zip(numbers, ragged)}
     refuse_open_quotes(columns, rows, misfits, dialect)
     grid = Grid(dialect.header, columns, rows, separator=dialect.separator)
@@ -106,7 +111,7 @@ def _arrow_table(data: bytes, dialect: Dialect, ragged: list[arrow_csv.InvalidRo
         ),
         arrow_csv.ParseOptions(
             delimiter=dialect.separator,
-            newlines_in_values=True,
+            newlines_in_values=b'"' in data,
             ignore_empty_lines=False,
             invalid_row_handler=None if ragged is None else keep,
         ),

@@ -65,7 +65,8 @@ class Glance:
 
     @cached_property
     def distinct(self) -> int:
-        return pc.count_distinct(self.column.values).as_py()
+        values = self.column.values
+        return len(values) - values.null_count if self.column.is_distinct else pc.count_distinct(values).as_py()
 
     @property
     def repeats(self) -> bool:

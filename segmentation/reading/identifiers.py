@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentation.errors import SegmentationError
-from segmentation.reading.column import SPACES, Column, as_text, blank_to_null
+from segmentation.reading.column import SPACES, Column, as_text, blank_to_null, without
 from segmentation.reading.vocabulary import MISSING_IDS
 from segmentation.wording import quoted
 
@@ -16,7 +16,7 @@ EMAIL = r"^[^@\s]+@[^@\s]+$"
 def unwrapped(values: pa.Array) -> pa.Array:
     """Text without `="…"` or a leading apostrophe, with accents and spaces in one spelling."""
     text = as_text(values)
-    if pc.any(pc.is_in(pc.utf8_slice_codeunits(text, 0, 1), pa.array(["=", "'"]))).as_py():
+    if any(pc.any(pc.starts_with(text, mark)).as_py() for mark in "='"):
         text = pc.utf8_trim(pc.replace_substring_regex(text, r"""(?s)^="(.*)"$|^'(.*)$""", r"\1\2"), SPACES)
     accented = pc.invert(pc.string_is_ascii(text)).fill_null(False)
     if pc.any(accented).as_py():
@@ -28,7 +28,7 @@ def unwrapped(values: pa.Array) -> pa.Array:
 def identifiers(column: Column, name: str) -> Column:
     """One code per ID. Emails match whatever their case."""
     text = unwrapped(column.values)
-    text = pc.if_else(pc.is_in(text, pa.array(MISSING_IDS)), None, text)
+    text = without(text, pc.is_in(text, pa.array(MISSING_IDS)))
     if pc.any(pc.match_substring(text, "@")).as_py():
         text = pc.if_else(pc.match_substring_regex(text, EMAIL), pc.utf8_lower(text), text)
     rounded = text.filter(pc.match_substring_regex(text, r"^\d([.,]\d{1,9})?E\+[1-9]\d$"))

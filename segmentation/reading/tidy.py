@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from segmentation.reading.column import SPACES, Column
 from segmentation.reading.grid import Grid, Stray
 from segmentation.reading.numbers import parse_numbers
 from segmentation.reading.vocabulary import TOTAL_LABEL, TOTAL_ROW
-from segmentation.types import Ints, Mask
+from segmentation.types import Ints
 
 _AMOUNT_LIKE = re.compile(r"[^\w]*([A-Z]{3})?[^\w]*[\d.,'’\s]*\d([eE][-+]?\d+)?[^\w]*([A-Z]{3}|元)?")
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
@@ -68,8 +69,13 @@ def _cells(columns: list[Column], row: int) -> list[str]:
 
 
 def _not_data(header: list[str], columns: list[Column], filled: Ints) -> list[int]:
-    used = np.flatnonzero(filled)
-    found = set(np.flatnonzero(_repeats_header(header, columns)).tolist())
+    # Only the table's ends are looked at row by row.
+    used = (
+        np.flatnonzero(filled)
+        if len(filled) < 5000 or not filled.all()
+        else np.r_[:2000, len(filled) - 2000 : len(filled)]
+    )
+    found = set(_repeats_header(header, columns).tolist())
     usual = int(np.median(filled[used[:1000]]))
     end = len(used)
     # A footer is a lone remark under the table: "Exported on ...".
@@ -77,7 +83,7 @@ def _not_data(header: list[str], columns: list[Column], filled: Ints) -> list[in
         end -= 1
         found.add(int(used[end]))
     first, last = int(used[0]), int(used[end - 1])
-    for row in np.flatnonzero(_labelled_total(columns) & (filled > 0)).tolist()[:100_000]:
+    for row in _labelled_total(columns).tolist()[:100_000]:
         figures = [cell for cell in _cells(columns, row) if cell and not re.match(TOTAL_ROW, cell)]
         amounts_only = all(_AMOUNT_LIKE.fullmatch(cell) and not _DOTTED_DATE.match(cell) for cell in figures)
         # Total is also a company, whose row is as full as any other.
@@ -99,18 +105,18 @@ def _is_remark(cell: str) -> bool:
     return len(cell.split()) > 2 or not any(char.isalnum() for char in cell) or cell.startswith(("#", "("))
 
 
-def _repeats_header(header: list[str], columns: list[Column]) -> Mask:
+def _repeats_header(header: list[str], columns: list[Column]) -> Ints:
     named = [(name, column) for name, column in zip(header, columns) if name and column.is_text][:3]
-    same = [c.where(pc.is_in(c.values, pa.array([name, name.upper(), name.lower()]))) for name, c in named]
-    return np.logical_and.reduce(same) if len(same) > 1 else np.zeros(len(columns[0].codes), bool)
+    same = [
+        column.rows_where(pc.is_in(column.values, pa.array([name, name.upper(), name.lower()])))
+        for name, column in named
+    ]
+    return reduce(np.intersect1d, same) if len(same) > 1 else np.zeros(0, int)
 
 
-def _labelled_total(columns: list[Column]) -> Mask:
-    labelled = np.zeros(len(columns[0].codes), bool)
-    for column in columns:
-        if column.is_text:
-            labelled |= column.where(pc.match_substring_regex(column.values, TOTAL_ROW))
-    return labelled
+def _labelled_total(columns: list[Column]) -> Ints:
+    labelled = [c.rows_where(pc.match_substring_regex(c.values, TOTAL_ROW)) for c in columns if c.is_text]
+    return np.unique(np.concatenate([np.zeros(0, int), *labelled]))
 
 
 def _sums_the_rest(columns: list[Column], row: int) -> bool:

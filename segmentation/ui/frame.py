@@ -9,7 +9,7 @@ from segmentation.errors import SegmentationError
 from segmentation.home import HOME
 from segmentation.report.html import stylesheet
 from segmentation.report.terms import METHODS, SCALES, SKEWS
-from segmentation.ui import link, work
+from segmentation.ui import departures, link, work
 from segmentation.ui.samples import SAMPLES
 from segmentation.ui.state import Session, is_demo, session
 from segmentation.ui.text import safe, strip
@@ -46,6 +46,7 @@ def restore_and_share() -> None:
     own = session()
     if not st.session_state.get("arrived"):
         st.session_state["arrived"] = True
+        departures.watch_this_visitor()
         _restore(own)
     if own.study:
         own.study.watcher = work.watcher(st.session_state["progress_slot"])

@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from segmentation.limits import MB
 from segmentation.reading.source import Source
 from segmentation.report.charts.base import CONFIG, Chart
-from segmentation.ui import messages, work
+from segmentation.ui import departures, messages, work
 from segmentation.ui.help import HELP
 from segmentation.ui.state import session
 from segmentation.ui.text import heading
@@ -149,6 +149,7 @@ def uploader(
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         if files:
             receive([Source(file.name, file.getvalue()) for file in files])
+            departures.hand_back_memory()
 
     st.file_uploader(
         title, accept_multiple_files=several, key=widget, on_change=take, max_upload_size=limit // MB, **more

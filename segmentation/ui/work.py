@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pyarrow as pa
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -30,7 +29,6 @@ def turn(progress: Progress = lambda share, text: None) -> Iterator[None]:
         with _moved:
             _line.remove(ticket)
             _moved.notify_all()
-        pa.default_memory_pool().release_unused()
 
 
 def watcher(slot: DeltaGenerator) -> Watcher:
