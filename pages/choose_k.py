@@ -87,7 +87,7 @@ def choose(advice: Advice) -> None:
         required=True,
         wrap=True,
     )
-    if verdict := advice.verdicts.get(k):
+    if (verdict := advice.verdicts.get(k)) and recipe["purpose"] == "divide":
         show = st.warning if verdict == "unstable" else st.info
         show(f"**{sentence(verdict)}.** {VERDICT_MEANINGS[verdict]}")
 

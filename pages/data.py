@@ -23,10 +23,8 @@ def privacy() -> str:
     if not is_demo():
         return "Your file is held in the memory of the computer that runs this dashboard, and is sent nowhere else."
     return (
-        f"This is a demo, for files up to {limits().file_bytes // MB} MB. An upload goes "
-        "to the demo's server, where it is "
-        "held in memory, for you alone, and is never written to disk. It is dropped when "
-        "you open another file, or about "
+        f"This is a demo, for files up to {limits().file_bytes // MB} MB. An upload goes to the demo's server, where "
+        "it is held in memory for you alone; no copy stays on disk. It is dropped when you open another file, or about "
         "two minutes after you close the page. For confidential data, run the dashboard on your own computer."
     )
 
@@ -75,7 +73,7 @@ def rows(customers: Customers) -> None:
 st.title("Find your customer segments")
 if own.awaits_file:
     st.info("The choices in this link are kept. Files are not, so open yours again.", icon=":material/link:")
-elif own.study is None:
+elif own.study is None or is_demo():
     say(
         "Drop an order export or a table with one row per customer. You get named segments, rules "
         "that explain them, and lists to mail.",
@@ -95,7 +93,9 @@ if own.study:
         customers = own.data.customers(own.recipe.reading)
         found(customers)
     if customers and own.sample and is_demo():
-        overview(own.report())
+        report = own.report()
+        heading(report.headline(), report.scope())
+        overview(report)
     if customers:
         receipt(customers)
     with st.expander("Columns and reading", expanded=customers is None):

@@ -200,6 +200,7 @@ with right:
         choose_features,
         options=offered,
         format_func=label,
+        wrap=True,
         help=HELP["features"],
         disabled=recipe["method"] == "rfm",
     )

@@ -143,7 +143,12 @@ if recipe["purpose"] == "unusual":
     unusual()
 overview(report)
 if (
-    editor := st.expander("Rename, merge or set VIPs apart", icon=":material/edit:", key="edit", on_change="rerun")
+    editor := st.expander(
+        "Rename or merge segments" + ", or set VIPs apart" * bool(report.has_revenue),
+        icon=":material/edit:",
+        key="edit",
+        on_change="rerun",
+    )
 ).open:
     with editor:
         edit()

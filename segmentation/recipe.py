@@ -18,6 +18,10 @@ _ONE_OR_MORE = BeforeValidator(lambda value: (value,) if isinstance(value, str) 
 Names = Annotated[tuple[str, ...], _ONE_OR_MORE]
 
 MAX_K = 12
+COLUMN_ROLES = (
+    *("customer", "email", "order", "date", "amount", "quantity", "price"),
+    *("status", "refund", "currency", "recency", "frequency"),
+)
 # The stages that decide the segments, and so are saved with a model.
 MODEL_STAGES = {"reading", "preparing", "fitting", "shaping"}
 

@@ -31,7 +31,7 @@ from segmentation.reading.pieces import is_too_big_for_memory, pieces
 from segmentation.reading.roles import Roles, guess_roles
 from segmentation.reading.source import Source
 from segmentation.reading.table import Table, read_table
-from segmentation.recipe import Preparing, Reading, Recipe
+from segmentation.recipe import COLUMN_ROLES, Preparing, Reading, Recipe
 from segmentation.types import Progress, Record
 
 T = TypeVar("T")
@@ -214,7 +214,10 @@ class Study:
 
 def recipe_of(model: Model) -> Recipe:
     """A saved model's choices for another file. How that file is read comes from the model's plan."""
-    return model.recipe.model_copy(update={"reading": Reading(keep_last=model.recipe.reading.keep_last)})
+    ignored = {role: "" for role in COLUMN_ROLES if model.recipe[role] == ""}
+    return model.recipe.model_copy(update={"reading": Reading()}).changed(
+        keep_last=model.recipe["keep_last"], **ignored
+    )
 
 
 def _undated(reading: Reading) -> Reading:

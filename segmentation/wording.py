@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Iterable
 
 _LABELS = {
@@ -19,11 +20,13 @@ _LABELS = {
 
 
 def label(column: str) -> str:
-    """The product's own columns in words, and the user's with spaces for underscores."""
+    """The product's own columns in words, and a user's snake_case or CamelCase with spaces."""
     if column in _LABELS:
         return _LABELS[column]
-    spaced = column.replace("_", " ").strip() or column
-    return spaced[0].upper() + spaced[1:] if spaced.islower() else spaced
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", column):
+        return column
+    spaced = (re.sub("(?<=[a-z])(?=[A-Z])", " ", column) if len(column) > 10 else column).replace("_", " ")
+    return sentence(spaced) if spaced.islower() else spaced
 
 
 def number(value: float) -> str:

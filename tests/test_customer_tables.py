@@ -36,6 +36,17 @@ def test_a_totals_row_is_no_customer(last):
     )
 
 
+def test_a_sign_up_date_and_a_repeated_row_do_not_make_an_order_log():
+    rows = ["1,2023-01-01,2024-03-01,2,10"] * 2 + [f"{n},2023-03-01,2024-03-21,7,5" for n in (2, 3, 4)]
+    found = read("\n".join(["Customer ID,Created At,Last Order Date,Orders,Total Spent", *rows])).customers
+    assert found[["recency_days", "Orders"]].to_numpy().tolist() == [[30, 2]] + [[10, 7]] * 3
+
+
+def test_a_pivot_tables_last_rows_are_no_customers():
+    rows = "".join(f"{name},2024-03-01,2,10\n" for name in "ABCD") + "Grand Total,2024-03-01,8,40\nAverage,,2,10\n"
+    assert read("Customer,Last Order Date,Orders,Total Spent\n" + rows).customers.customer_id.tolist() == list("ABCD")
+
+
 def test_a_company_called_total_is_a_customer():
     assert len(read("customer,orders,spend\nA,1,10\nTotal,2,20\nC,3,30\nTotal Energies,4,5\n").customers) == 4
 

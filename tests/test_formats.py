@@ -149,6 +149,22 @@ def test_the_sheet_can_be_changed():
         read(content, sheet="Other")
 
 
+def test_sheets_with_one_header_make_one_log():
+    header, contacts = HEADER.strip().split(","), [["Customer ID", "Name", "Email"]] + [["A", "Ann", "a@x.org"]] * 9
+    assert rfm(workbook(Contacts=contacts, Old=[header, *CELLS[:2]], New=[header, *CELLS[1:]])) == CUSTOMERS
+
+
+def test_merged_cells_hold_for_all_their_rows():
+    book, target = (
+        openpyxl.load_workbook(io.BytesIO(workbook(S=[HEADER.strip().split(","), CELLS[1], [None, None, None, 5]]))),
+        io.BytesIO(),
+    )
+    for column in "ABC":
+        book["S"].merge_cells(f"{column}2:{column}3")
+    book.save(target)
+    assert rfm(target.getvalue()) == {"B": (57, 1, 85)}
+
+
 def test_a_workbook_keeps_numbers_and_text_apart():
     content = workbook(
         S=[["Customer", "Date", "Amount"], [17850, "2024-03-01", 1.234], ["0042", "2024-03-01", "1.234,50"]]

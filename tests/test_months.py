@@ -74,6 +74,12 @@ def test_last_months_answers_settle_this_months_doubts(shop):
     assert model.score(source(HEADER + "A,1,01/02/2026,5\n")).summary["as_of"] == "2026-02-01"
 
 
+def test_refunds_count_when_scoring_even_if_the_fit_saw_none(shop):
+    model = sg.segment(shop.drop(columns="status").assign(refunded_amount=None), k=3).model
+    later = shop.assign(refunded_amount=1.5)
+    assert model.score(later).customers.monetary.tolist() == sg.rfm(later).customers.monetary.tolist()
+
+
 def test_a_window_keeps_its_length(shop):
     model = sg.segment(shop, k=4, as_of="2025-06-30", since="2025-01-01").model
     expected = sg.rfm(shop, since="2025-07-04").customers.monetary
@@ -135,7 +141,8 @@ def test_a_refit_keeps_names_and_colours_only_where_they_still_hold(shop):
     refitted = model.refit(shop).report
     assert (refitted.cards[0].name, refitted.cards[0].colour) == ("Stars", model.learned.segments[0].colour)
     assert len({card.colour for card in refitted.cards}) == len(refitted.segmentation.matches) == 5
-    assert "Stars" not in set(model.refit(shop, as_of="2026-09-30").customers.segment_name)
+    assert "Champions" in set(sg.segment(shop, k=5).model.refit(shop).customers.segment_name)
+    assert "Champions" not in set(sg.segment(shop, k=5).model.refit(shop, as_of="2026-04-30").customers.segment_name)
 
 
 def test_the_backtest_cannot_see_the_future(shop):

@@ -115,7 +115,40 @@ def test_currencies_are_never_added_up():
     assert rfm(content, only_currency="USD") == {"A": (30, 1, 10)}
     assert rfm(content, rates={"USD": 1, "JPY": 0.01}) == {"A": (30, 2, 25), "B": (30, 1, 9)}
     with refuses("different currencies"):
+        read(content.replace("currency", "Transaction Currency"))
+    with refuses("different currencies"):
         read("customer,date,amount\nA,2024-03-01,$10\nA,2024-03-01,£10\n")
+
+
+@pytest.mark.parametrize(
+    ("columns", "first", "second", "spend"),
+    [
+        ("Qty Sold,Selling Price", "10,5.5", "4,5.5", 77),
+        ("Amount,Unit Price", "2,50", "1,5.5", 105.5),
+        ("Quantity,Price", "2,50", "-1,-50", 50),
+        ("Quantity,Amount", "2,100", "-1,50", 50),
+        ("Quantity,Unit Price,Final Amount", "2,50,90", "1,50,40", 130),
+        ("Lifetime Value,Order Subtotal", "30,10", "30,20", 30),
+        ("Amount,Currency,amount_usd", "100,USD,100", "5000,JPY,33", 133),
+        ("Amount,Order Status,Payment Status", "50,Shipped,Paid", "70,Cancelled,Paid", 50),
+        ("Amount,Status,Type", "100,Completed,Sale", "40,Completed,Refund", 60),
+        ("Amount,Status do Pagamento", "50,Pago", "70,Não pago", 50),
+        ("Amount,Returned", "50,No", "70,Yes", 50),
+        ("Amount,Paid", "50,TRUE", "70,FALSE", 50),
+        ("Amount,Card CVC Status", "50,pass", "70,fail", 120),
+    ],
+)
+def test_which_columns_decide_the_money(columns, first, second, spend):
+    assert rfm(f"Customer,Order Date,{columns}\nA,2024-03-01,{first}\nA,2024-03-02,{second}\n")["A"][2] == spend
+
+
+def test_the_cashier_is_not_the_customer():
+    assert set(rfm("User ID,Customer,Date,Amount\n1,A,2024-03-01,5\n1,B,2024-03-01,5\n")) == {"A", "B"}
+
+
+def test_without_a_header_a_quantity_is_neither_customer_nor_order():
+    rows = "".join(f"{n % 30 + 1:05} 2024030{n // 30 + 1} {n % 7 + 1} 2.50\n" for n in range(90))
+    assert set(rfm(rows).values()) == {(28, 3, 7.5)}
 
 
 def test_a_line_total_comes_before_quantity_times_price():

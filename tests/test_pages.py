@@ -77,6 +77,15 @@ def test_merging_twice_joins_the_segments_on_screen():
         assert sorted(card.customers for card in own.report().cards) == sorted(expected)
 
 
+def test_a_merge_leaves_the_other_names_alone():
+    own = Session()
+    own.open_sample("rfm")
+    own.rename(1, "Mine")
+    before = {card.customers: card.name for card in own.report().cards if card.number not in (3, 8)}
+    own.merge([3, 8])
+    assert before.items() < {card.customers: card.name for card in own.report().cards}.items()
+
+
 def test_a_link_keeps_choices_but_no_customer():
     recipe = Recipe().changed(k=5, names={1: "Top"}, as_of="2025-01-31", exclude=["ann@example.com"])
     query = link.to_query(None, recipe)

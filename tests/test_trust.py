@@ -89,6 +89,13 @@ def test_dbscan_follows_the_moons_and_names_its_noise():
     assert found.iloc[-1, 1:3].tolist() == [0, "Not in any group"]
 
 
+def test_shares_count_the_buyers_who_are_in_no_group(table):
+    result = sg.segment(table, method="dbscan")
+    top, rest = result.report.slices[0], result.report.slices[-1]
+    spend = result.customers.groupby("segment").monetary.sum() / table.monetary.sum()
+    assert (top.revenue_share, rest.revenue_share) == pytest.approx((spend[1], spend[0]))
+
+
 def test_a_handful_of_extremes_survive_the_sample():
     points = np.random.default_rng(0).lognormal(0, 0.4, (200_000, 3))
     points[:3, 0] += 600
@@ -133,6 +140,7 @@ def test_names_are_true_in_absolute_terms(options, leaving, idle_days):
         ("giant_segment", {"skew": "none", "k": 2}),
         ("correlated", {"features": ["app_logins", "twin", "cash_deposits"], "k": 4}),
         ("not_converged", {"max_iter": 1, "k": 6}),
+        ("unstable", {"k": 12, "skew": "log"}),
         ("no_elbow", {"features": ["noise_1", "noise_2", "noise_3"]}),
         (
             "negative_silhouettes",

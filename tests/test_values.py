@@ -126,6 +126,11 @@ def test_dates_that_nothing_settles_are_asked_about():
     assert days("01/02/2024", day_first=False) == ["2024-01-02"]
 
 
+def test_each_file_may_have_its_own_date_order():
+    found = rfm([HEADER + "A,1,14/03/2024,5\nB,2,01/03/2024,5\n", HEADER + "C,3,03/15/2024,5\nD,4,03/02/2024,5\n"])
+    assert [recency for recency, _, _ in found.values()] == [17, 30, 16, 29]
+
+
 def test_two_digit_years_in_front():
     assert days("24-01-15", "24-02-03", "24-03-20") == ["2024-01-15", "2024-02-03", "2024-03-20"]
 

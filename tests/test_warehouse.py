@@ -23,6 +23,10 @@ def orders(shop):
     frame.loc[frame.index % 50 == 1, "customer_id"] = "Guest"
     frame.loc[frame.index % 50 == 2, "customer_id"] = " " + frame.customer_id
     frame.loc[frame.index % 9 == 3, "order"] = None
+    frame["Delivery Status"] = np.select(
+        [frame.index % 41 == 0, frame.index % 43 == 0], ["Returned", "Cancelled"], "Delivered"
+    )
+    frame["paid"], frame["quantity"] = frame.index % 37 > 0, np.where(frame.index % 53, 1, -1)
     return frame.assign(currency=np.where(frame.index % 7, "usd", "EUR"), refund=np.where(frame.index % 31, 0, 4.5))
 
 

@@ -1,6 +1,7 @@
 """Each command calls the Python interface and prints a few lines. Imports wait, so that --help is quick."""
 
 import io
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -122,6 +123,8 @@ def sql(model: Path, **chosen: Any) -> None:
 
 
 def main() -> None:
+    # Arrow's own allocator reserves gigabytes that it never uses, and a memory cap counts them.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

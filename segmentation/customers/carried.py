@@ -12,7 +12,7 @@ from segmentation.types import Ints, Mask
 
 def customer_columns(table: Table, roles: Roles, customer: Ints, order: Column | None, known: Mask) -> list[str]:
     """Contact details by their header, and any other column that stays the same across a customer's orders."""
-    taken = set(roles.columns().values()) - {roles.email}
+    taken = {*roles.columns().values(), *roles.statuses, *roles.flags} - {roles.email}
     free = [name for name, c in table.columns.items() if name not in taken and c.values.null_count < len(c.values)]
     contact = [name for name in free if name == roles.email or is_contact(name)]
     unsure = [name for name in free if name not in contact and not words(name) & ORDER_WORDS]

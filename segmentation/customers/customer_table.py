@@ -35,7 +35,7 @@ from segmentation.reading.roles import Roles
 from segmentation.reading.table import Table
 from segmentation.recipe import Reading
 from segmentation.types import Floats, Ints, Mask
-from segmentation.wording import count, quoted
+from segmentation.wording import count, listing, quoted
 
 
 def read_customers(table: Table, roles: Roles, reading: Reading, saved: Plan | None) -> Customers:
@@ -105,6 +105,12 @@ def read_customers(table: Table, roles: Roles, reading: Reading, saved: Plan | N
     if frame.empty:
         raise SegmentationError("No customers are left to use.", "Exclude fewer IDs, or choose another currency.")
     numeric = [name for name, values in columns.items() if isinstance(values, np.ndarray)]
+    if not numeric:
+        raise SegmentationError(
+            "The file has no numeric column, and no orders either: its columns are "
+            f"{listing(map(quoted, table.columns), most=6)}.",
+            "Use an order export with dates and amounts, or a customer table with amounts or counts.",
+        )
     codes = [name for name in numeric if name not in rfm.columns() and is_code(name, frame[name].to_numpy())]
     plan = Plan(
         roles=roles,

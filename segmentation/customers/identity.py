@@ -73,6 +73,6 @@ def _guests(ids: Column, emails: Column | None) -> list[str]:
         others = np.bincount(ids.codes[~own & ~ids.blank], minlength=1)
         several_emails = emails is not None and len(np.unique(emails.codes[own])) > 1
         negative = ids.values[code].as_py().startswith("-")
-        if several_emails or negative or own.sum() > max(9, 2 * others.max()):
+        if several_emails or negative or own.sum() > max(2 if own.mean() > 0.5 else 9, 2 * others.max()):
             found.append(ids.values[code].as_py())
     return found

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as parquet
 
 from segmentation.customers.customers import RESERVED, Customers, Rfm, free_name
 from segmentation.customers.lines import Lines
@@ -97,17 +97,18 @@ class Ledger:
         )
         return self.run(query).to_pandas()
 
-    def _connection(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
-        if self.scratch is None:
-            return closing(_engine().cursor().register("typed", self.lines.typed))
-        folder = Path(self.scratch.name)
-        connection = duckdb.connect(config={**_OFFLINE, "temp_directory": str(folder / "spill"), "memory_limit": "1GB"})
-        connection.read_parquet([str(path) for path in sorted(folder.glob("*.parquet"))]).create_view("typed")
-        return closing(connection)
-
     def run(self, query: str) -> pa.Table:
-        with self._connection() as connection:
-            return connection.sql(query).to_arrow_table()
+        """The query reads the lines as `typed`."""
+        try:
+            if self.scratch:
+                return _run_on_disk(query, Path(self.scratch.name))
+            with _engine().cursor() as cursor:
+                return cursor.register("typed", self.lines.typed).sql(query).to_arrow_table()
+        except (duckdb.OutOfMemoryException, duckdb.IOException):
+            raise SegmentationError(
+                "There is not enough free memory or temporary disk space to add up these orders.",
+                "Free some, or export a shorter period.",
+            ) from None
 
     def _measures(self, as_of: dt.date, since: dt.date | None) -> pd.DataFrame:
         end, window = f"DATE '{as_of}'", f" AND order_day >= DATE '{since}'" if since else ""
@@ -155,6 +156,17 @@ class Ledger:
         typed = self.lines.typed
         reasons = _with_window(typed["reason"].to_numpy(), typed["order_day"].to_numpy(), as_of, since)
         return left_out_rows(self.table, reasons, most)
+
+
+def _run_on_disk(query: str, folder: Path) -> pa.Table:
+    """The result goes through a file, so that it and DuckDB's working memory are never held together."""
+    spill = str(folder / "spill")
+    with duckdb.connect(
+        config={**_OFFLINE, "temp_directory": spill, "memory_limit": "700MB", "threads": 2}
+    ) as connection:
+        connection.read_parquet([str(path) for path in sorted(folder.glob("*.parquet"))]).create_view("typed")
+        connection.sql(query).to_parquet(str(folder / "result"))
+    return parquet.read_table(folder / "result")
 
 
 def last_day(rows_by_day: pd.Series) -> dt.date:

@@ -17,13 +17,15 @@ from segmentation.customers.statuses import read_statuses
 from segmentation.errors import Note, SegmentationError
 from segmentation.reading.conventions import Conventions
 from segmentation.reading.dates import DAY
+from segmentation.reading.header import known_count
 from segmentation.reading.identifiers import identifiers
 from segmentation.reading.presets import preset_for
 from segmentation.reading.roles import Roles
 from segmentation.reading.table import Table
+from segmentation.reading.vocabulary import LOOSE_NAMES, words
 from segmentation.recipe import Reading
 from segmentation.types import Floats, Ints, Mask
-from segmentation.wording import count, listing, quoted
+from segmentation.wording import listing, quoted
 
 _LARGEST_AMOUNT = 9e12
 
@@ -56,10 +58,10 @@ def read_lines(table: Table, roles: Roles, reading: Reading, saved: Plan | None)
     spread = Spreader(order)
     ids = spread.column(identity.ids, only=np.isnan(moment) & ~bad_date)
     moment = spread.numbers(moment)
-    statuses, status_rows, state = read_statuses(table, roles, reading, saved, spread)
+    statuses, status_rows, state = read_statuses(table, roles, reading, before, spread)
     if state["credit"].any():
         amounts = np.where(state["credit"], -np.abs(amounts), amounts)
-    duplicate = repeats.in_another_file(table, ids.codes, order, moment, amounts)
+    duplicate = repeats.in_another_file(table, ids.codes, order, moment, amounts, state["void"] | state["refunded"])
     money_column = roles.amount or roles.price or ""
     currency = table.columns[roles.currency] if roles.currency else currency_of_signs(conventions.parsed(money_column))
     counting = ~(ids.blank | state["void"] | np.isnan(amounts))
@@ -164,6 +166,10 @@ def _money(conventions: Conventions, roles: Roles) -> tuple[Floats, Floats | Non
     read = {name: conventions.numbers(name) for name in (*names, roles.refund) if name}
     factors = [read[name][0] for name in names if name]
     amounts = factors[0] if len(factors) == 1 else factors[0] * factors[1]
+    if roles.quantity:
+        # A return is a negative quantity, whichever sign its price or amount has.
+        returned = conventions.parsed(roles.quantity).negative
+        amounts[returned] = -np.abs(amounts[returned])
     bad = {name: unreadable for name, (_, unreadable) in read.items()}
     for name, figures in ((names[-1], amounts), *([(roles.refund, read[roles.refund][0])] if roles.refund else [])):
         absurd = np.abs(figures) > _LARGEST_AMOUNT
@@ -175,9 +181,16 @@ def _money(conventions: Conventions, roles: Roles) -> tuple[Floats, Floats | Non
 def _notes(table: Table, plan: Plan) -> list[Note]:
     notes = preset_for(table.columns).notes()
     if len(table.file_names) > 1:
-        notes.append(Note("files", f"{count(len(table.file_names), 'file')} were read as one log."))
+        notes.append(Note("files", f"{len(table.file_names)} files or sheets were read as one log."))
     if not plan.roles.order:
         notes.append(Note("no_order_number", "There is no order number, so each row counts as an order."))
+    amount, discounts = plan.roles.amount, [name for name in table.columns if "discount" in words(name)]
+    money_words = LOOSE_NAMES["amount"][0] | LOOSE_NAMES["price"][0]
+    if amount and not (words(amount) & money_words or known_count([amount])):
+        notes.append(Note("amount", f"{quoted(amount)} was taken as the amount, though its name does not say so."))
+    if plan.roles.price and discounts:
+        text = f"Spend is quantity times price. {quoted(discounts[0])} is not taken off, as the price may be net of it."
+        notes.append(Note("discount", text, warning=True))
     if plan.amount_per == "order":
         notes.append(
             Note(

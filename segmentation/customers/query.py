@@ -32,7 +32,7 @@ def customer_ctes(plan: Plan, as_of: str) -> str:
         "amount",
         "counts",
         *(["refund"] if plan.roles.refund else []),
-        *(["refunded"] if plan.roles.status else []),
+        *(["refunded"] if plan.roles.marks_refunds else []),
     ]
     own_order = ", ".join(f"CASE WHEN order_no IS NULL THEN order_lines.{name} END" for name in unnumbered)
     return f"""
@@ -43,7 +43,7 @@ orders AS (
     {"SUM(CASE WHEN counts THEN amount ELSE 0 END)" if per_order else 0} AS written,
     {total(sale, per_order)} AS sold,
     {total(credit, per_order, " AND MAX(amount) <= 0")} AS credited,
-    {total(zeroed, per_order) if plan.roles.status else 0} AS zeroed,
+    {total(zeroed, per_order) if plan.roles.marks_refunds else 0} AS zeroed,
     {total(refund, plan.refund_per == "order") if plan.roles.refund else 0} AS refund
   FROM order_lines
   WHERE customer_id IS NOT NULL AND (order_day IS NULL OR order_day <= {as_of})
@@ -67,7 +67,7 @@ paired AS (
       SUM(CASE WHEN zeroed = 0 THEN COALESCE(unpaired, 0) ELSE 0 END)
     ) AS net
   FROM net_orders
-  GROUP BY customer_id{", CAST(unpaired AS DOUBLE) / copies" if plan.roles.status else ""}
+  GROUP BY customer_id{", CAST(unpaired AS DOUBLE) / copies" if plan.roles.marks_refunds else ""}
 ),
 totals AS (
   SELECT customer_id, CAST(SUM(purchases) AS BIGINT) AS frequency,

@@ -54,11 +54,16 @@ def stated_per(table: Table, header: str, amounts: Floats, order: Column, custom
     return "order" if same >= 0.95 and (telling or (orders.low.nunique() > 1 and "total" in words(header))) else "line"
 
 
-def in_another_file(table: Table, customer: Ints, order: Column | None, moment: Floats, amounts: Floats) -> Mask | None:
+def in_another_file(
+    table: Table, customer: Ints, order: Column | None, moment: Floats, amounts: Floats, undone: Mask
+) -> Mask | None:
     """Rows of an order that another export holds too. The fuller copy counts, then the newer export's."""
     if len(table.file_names) == 1:
         return None
-    newest = pd.Series(moment).groupby(table.files).max().fillna(0).rank(method="first").to_numpy()
+    # Of two exports that end together, the later one has had time for more refunds.
+    files = pd.DataFrame({"end": moment, "undone": undone}).groupby(table.files).agg({"end": "max", "undone": "sum"})
+    files = files.reindex(range(len(table.file_names))).fillna(0)
+    newest = np.argsort(np.lexsort((files.undone, files.end))) + 1
     numbered = np.zeros(len(table), bool) if order is None else ~order.blank
     money = np.nan_to_num(amounts)
     lines = pd.DataFrame(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.errors import Choice, Note
-from segmentation.evaluate.advice import Advice, tiny_share
+from segmentation.evaluate.advice import STABLE, Advice, tiny_share
 from segmentation.evaluate.sweep import Sweep
 from segmentation.model.model import Model
 from segmentation.recipe import MAX_K, Recipe
@@ -99,7 +99,17 @@ class Checkup:
             yield Note("giant_segment", text, _RESHAPE if untreated else more, True)
 
     def _fit(self, advice: Advice, k: int) -> Iterator[Note]:
-        if advice.elbow is None and advice.verdicts.get(k) != "natural clusters" and not self.recipe["use_rules"]:
+        divides, stability = self.recipe["purpose"] == "divide", advice.table.set_index("k").stability
+        if divides and advice.verdicts.get(k) == "unstable" and stability.max() >= STABLE:
+            steady = min(stability.index[stability >= STABLE], key=lambda other: abs(other - k))
+            text = f"With {k} segments, another draw of customers would give noticeably different ones."
+            yield Note("unstable", text, Choice(f"Use {steady} segments", {"k": int(steady)}), True)
+        if (
+            divides
+            and advice.elbow is None
+            and advice.verdicts.get(k) != "natural clusters"
+            and not self.recipe["use_rules"]
+        ):
             exact = Choice("Use the simple rules as the segments", {"use_rules": True})
             text = (
                 "The elbow curve has no clear bend, so no number of segments is the true one. Pick what you can act on."

@@ -168,13 +168,22 @@ def trait_names(profiles: Profiles, inputs: Sequence[Input], segments: Sequence[
     names = []
     for own, size in zip(traits, depth):
         claims = [f"{level} {subject}" for level, subject in own] or ["average"]
-        action = (
-            f"Lead with what sets them apart: {_spoken(own[:2])}."
-            if own
-            else "Use them as the baseline for general campaigns."
-        )
+        action = _trait_action(own[:3])
         names.append(Name(abridged(sentence(_spoken(own[:size])), 74), action, tuple(claims[:size]), frozenset(claims)))
     return names
+
+
+def _trait_action(traits: list[tuple[str, str]]) -> str:
+    """What a column means is the user's knowledge, so this can only point the way."""
+    strong = listing([subject for level, subject in traits if not level.endswith("low")][:2])
+    weak = listing([subject for level, subject in traits if level.endswith("low")][:2])
+    if strong:
+        return f"Build their offers around {strong}" + (f", not {weak}." if weak else ".")
+    return (
+        f"Ask a few of them what lies behind their low {weak}."
+        if weak
+        else "Use them as the baseline for general campaigns."
+    )
 
 
 def _traits(profiles: Profiles, inputs: Sequence[Input], segment: int) -> list[tuple[str, str]]:

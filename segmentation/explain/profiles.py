@@ -36,7 +36,7 @@ def profile(measures: Sequence[tuple[str, Floats]], labels: Ints, segments: int)
             has_index = everyone["mean"] > 0 and everyone["p5"] >= 0
             rows[segment, name] = own | {
                 "index": 100 * own["mean"] / everyone["mean"] if has_index else np.nan,
-                "standing": _standing(own["median"], everyone) if segment else 0.5,
+                "standing": 0.5 + _standing(own["median"], everyone) - _standing(everyone["median"], everyone),
             }
     return Profiles(
         pd.DataFrame.from_dict(rows, orient="index").drop(columns="sorted"), np.r_[sizes[1:].sum(), sizes[1:]]

@@ -46,7 +46,7 @@ def to_slides(report: Report) -> bytes:
 
 
 def _shares(deck: Any, report: Report) -> None:
-    slide, cards = Slide(deck, report.headline()), report.cards
+    slide, cards = Slide(deck, report.headline()), report.slices
     pies = {"Share of customers": [card.share for card in cards]}
     pies |= {"Share of revenue": [card.revenue_share or 0 for card in cards]} if report.has_revenue else {}
     for place, (title, shares) in enumerate(pies.items()):

@@ -128,7 +128,7 @@ def _in_words(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(book: _Book, report: Report) -> None:
-    sheet, cards, top = book.sheet("Summary"), report.cards, 4
+    sheet, cards, top = book.sheet("Summary"), report.slices, 4
     sheet.hide_gridlines(2)
     sheet.set_row(0, 28)
     sheet.write_string(0, 0, "Customer segments", book.style(bold=True, font_size=18, font_color=_INK))

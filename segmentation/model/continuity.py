@@ -23,7 +23,7 @@ def continued(
     taken = {segment.name for segment in kept.values()}
     spare = iter([colour for colour in COLOURS if all(colour != saved[old].colour for old in pairs.values())])
     renamed = [
-        replace(name, text=kept[new].name, claims=kept[new].claims, action=kept[new].action)
+        replace(name, text=kept[new].name, claims=kept[new].claims, action=name.action)
         if new in kept
         else replace(name, text=f"{name.text} (new)" if name.text in taken else name.text)
         for new, name in enumerate(names)

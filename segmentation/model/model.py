@@ -129,10 +129,18 @@ class Model(Record):
 
     def renamed(self, names: Mapping[int, str]) -> "Model":
         given = {number: " ".join(name.split()) for number, name in names.items() if name.strip()}
-        segments = [s.model_copy(update={"name": given.get(s.number, s.name)}) for s in self.segments]
-        taken = [name.casefold() for name in (*(s.name for s in segments), *UNPLACED_NAMES.values())]
-        if twice := [name for name in given.values() if taken.count(name.casefold()) > 1]:
+        typed = [name.casefold() for name in (*given.values(), *UNPLACED_NAMES.values())]
+        if twice := [name for name in given.values() if typed.count(name.casefold()) > 1]:
             raise SegmentationError(f"The name {quoted(twice[0])} is taken.", "Give each segment a name of its own.")
+
+        def named(segment: Segment) -> Segment:
+            if segment.number in given:
+                # What a typed name claims is known only to the user, so it follows its segment through a refit.
+                return segment.model_copy(update={"name": given[segment.number], "claims": ()})
+            clashes = segment.name.casefold() in typed
+            return segment.model_copy(update={"name": f"{segment.name} ({segment.number})"}) if clashes else segment
+
+        segments = map(named, self.segments)
         return self.model_copy(update={"segments": tuple(segments)})
 
 

@@ -16,7 +16,7 @@ from segmentation.features.space import Input
 from segmentation.methods.agreement import cross_table
 from segmentation.methods.cloud import Cloud
 from segmentation.methods.placement import Centres, distances, group_means
-from segmentation.model.model import UNPLACED_NAMES, Model
+from segmentation.model.model import NO_PURCHASE, UNPLACED_NAMES, Model
 from segmentation.recipe import Extra
 from segmentation.types import Floats, Ints
 from segmentation.wording import percent, quoted
@@ -35,7 +35,7 @@ class Match:
         fate = (
             "keeps its name and colour"
             if self.keeps_name
-            else f"is now {quoted(model.names[self.segment])}, as its name no longer fits"
+            else f"is now {quoted(model.names[self.segment])}, as its old name no longer fits"
         )
         return f"{quoted(self.saved_name)} {fate} ({percent(self.overlap)} overlap)."
 
@@ -89,6 +89,12 @@ class Placed:
         """Customers per segment and per reason for having none."""
         counts = np.bincount(self.places - min(UNPLACED_NAMES))
         return {place: int(size) for place, size in enumerate(counts, min(UNPLACED_NAMES)) if size}
+
+    @cached_property
+    def outside(self) -> tuple[int, float]:
+        """How many customers with a purchase are in no segment, and their spend."""
+        rows, spend = np.flatnonzero(self.places < NO_PURCHASE), self.customers.rfm.monetary
+        return len(rows), float(self.customers.frame[spend].iloc[rows].sum()) if spend else 0.0
 
     @cached_property
     def leaves(self) -> Floats:

@@ -50,7 +50,13 @@ class Conventions:
             self.day_first, reason = next(self._date_proofs(name, dates))
             order = "day" if self.day_first else "month"
             self.notes["dates"] = Note(f"{order}_first", f"Dates were read {order} first, because {reason}.")
-        return dates.rows(self.day_first is not False)
+        moments, unreadable = dates.rows(self.day_first is not False)
+        for file in range(len(self.table.file_names)) if unreadable.any() and self.reading.day_first is None else ():
+            # One of several exports may have been saved on a computer set to the other order.
+            rows = self.table.files == file
+            if not rows.all() and (own := parse_dates(self.table.columns[name].take(rows))).proof:
+                moments[rows], unreadable[rows] = own.rows(own.proof[0])
+        return moments, unreadable
 
     def _date_proofs(self, name: str, dates: Dates) -> Iterator[tuple[bool, str]]:
         if dates.proof:

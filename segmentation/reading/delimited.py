@@ -39,7 +39,7 @@ def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
         if "UTF8" in str(error):
             raise SegmentationError("The file is not UTF-8 text.", "Name its encoding with --encoding.") from None
         raise SegmentationError(
-            "A cell runs on for pages: a quotation mark is probably never closed.", EXPORT_AGAIN
+            "A row or cell is longer than the limit. A quotation mark is probably never closed.", EXPORT_AGAIN
         ) from None
     notes = () if encoding or chosen.lower().startswith("utf") else _encoding_note(chosen, grid)
     return replace(grid, notes=notes)

@@ -63,6 +63,16 @@ class Glance:
     def has_statuses(self) -> bool:
         return any(vocabulary.status_meaning(value) != "counts" for value in self.sample.text().values.to_pylist())
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        answers = {vocabulary.key(value.removesuffix(".0")) for value in self.sample.text().values.to_pylist()}
+        return bool(answers) and answers <= vocabulary.YES | vocabulary.NO
+
+    @property
+    def is_small_count(self) -> bool:
+        padded = any(value.startswith("0") for value in self.sample.text().values.to_pylist())
+        return self.is_number and bool(np.abs(self.numbers).max() < 100) and not padded and not self.has_fractions
+
     @cached_property
     def distinct(self) -> int:
         values = self.column.values

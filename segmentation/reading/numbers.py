@@ -56,6 +56,10 @@ class Numbers:
         return self.unreadable_values[self.column.codes]
 
     @property
+    def negative(self) -> Mask:
+        return (self.with_point < 0)[self.column.codes]
+
+    @property
     def doubtful(self) -> str | None:
         """A value such as 1,234 that the two readings disagree on."""
         if self.with_point is self.with_comma:

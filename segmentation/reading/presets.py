@@ -68,6 +68,11 @@ PRESETS = (
     ),
     Preset("Taobao orders", ("订单编号", "买家会员名", "买家实际支付金额"), {"customer": ("买家会员名",)}),
     Preset(
+        "Amazon order reports",
+        ("order-id", "purchase-date", "buyer-email", "item-price"),
+        {"customer": ("buyer-email",), "amount": ("item-price",)},
+    ),
+    Preset(
         "Amazon orders",
         ("amazon-order-id", "purchase-date"),
         {"customer": ("buyer-email",), "order": ("amazon-order-id",), "amount": ("item-price",)},

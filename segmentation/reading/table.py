@@ -86,7 +86,8 @@ def _grids(sources: Sequence[Source], reading: Reading, limits: Limits) -> Itera
             size += len(data)
             limits.check("unpacked_bytes", size)
             if is_workbook(data):
-                yield name, read_workbook(data, reading.sheet, limits)
+                grids = read_workbook(data, reading.sheet, limits)
+                yield from ((f"{name}, sheet {grid.sheet}" if len(grids) > 1 else name, grid) for grid in grids)
             else:
                 yield (
                     name,
@@ -134,6 +135,7 @@ def _stacked(tables: list[Table]) -> Table:
         file_names=tuple(table.file_names[0] for table in tables),
         strays=tuple(stray for table in tables for stray in table.strays),
         notes=tuple({note.code: note for table in tables for note in table.notes}.values()),
+        sheet=first.sheet if len({table.sheet for table in tables}) == 1 else None,
         separator=first.separator if len({table.separator for table in tables}) == 1 else "",
     )
 

@@ -83,18 +83,18 @@ def _not_data(header: list[str], columns: list[Column], filled: Ints) -> list[in
         end -= 1
         found.add(int(used[end]))
     first, last = int(used[0]), int(used[end - 1])
-    for row in _labelled_total(columns).tolist()[:100_000]:
-        figures = [cell for cell in _cells(columns, row) if cell and not re.match(TOTAL_ROW, cell)]
+    edges = {first, *used[max(0, end - 3) : end].tolist()}
+    for row in _labelled_total(columns).tolist()[:100_000][::-1]:
+        cells = _cells(columns, row)
+        figures = [cell for cell in cells if cell and not re.match(TOTAL_ROW, cell)]
         amounts_only = all(_AMOUNT_LIKE.fullmatch(cell) and not _DOTTED_DATE.match(cell) for cell in figures)
-        # Total is also a company, whose row is as full as any other.
-        if filled[row] < usual:
-            is_total = amounts_only or (row in (first, last) and filled[row] < usual - 1)
-        else:
-            bare = any(re.fullmatch(TOTAL_LABEL, cell) for cell in _cells(columns, row))
-            is_total = row in (first, last) and amounts_only and (bare or _sums_the_rest(columns, row))
-        if is_total:
+        # Total is also a company, whose row is as full as any other and adds nothing up.
+        closes = row == first or all(later in found for later in edges if later > row)
+        bare = closes and amounts_only and any(re.fullmatch(TOTAL_LABEL, cell) for cell in cells)
+        sparse = filled[row] < usual - (not amounts_only) and (amounts_only or row in edges)
+        if sparse or (row in edges and (bare or _sums_the_rest(columns, row, found))):
             found.add(row)
-    if end > 2 and last not in found and columns[0].blank[last] and _sums_the_rest(columns, last):
+    if end > 2 and columns[0].blank[last] and _sums_the_rest(columns, last, found):
         found.add(last)
     if end > 2 and _gives_units(columns, first, used[1:20]):
         found.add(first)
@@ -119,11 +119,12 @@ def _labelled_total(columns: list[Column]) -> Ints:
     return np.unique(np.concatenate([np.zeros(0, int), *labelled]))
 
 
-def _sums_the_rest(columns: list[Column], row: int) -> bool:
+def _sums_the_rest(columns: list[Column], row: int, not_data: set[int]) -> bool:
     for column in columns:
         if _AMOUNT_LIKE.fullmatch(column.cell(row)):
             numbers = parse_numbers(column)
             values = numbers.rows("comma" if "comma" in numbers.marks else "point")
+            values[list(not_data - {row})] = 0
             if values[row] and np.count_nonzero(values) > 3 and abs(np.nansum(values) - 2 * values[row]) < 0.02:
                 return True
     return False

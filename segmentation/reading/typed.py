@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as parquet
 
 from segmentation.errors import SegmentationError
@@ -21,9 +22,18 @@ def read_parquet(data: bytes, limits: Limits) -> Grid:
         limits.check("cells", about.num_rows * about.num_columns)
         limits.check("unpacked_bytes", sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=about.schema.names)
-        return grid_of(file.read())
+        table = file.read()
+        # A long text repeated in every row packs to almost nothing.
+        limits.check("unpacked_bytes", sum(_text_size(chunk) for cells in table.columns for chunk in cells.chunks))
+        return grid_of(table)
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise SegmentationError("The Parquet file is damaged or was cut short.", EXPORT_AGAIN) from None
+
+
+def _text_size(cells: pa.Array) -> int:
+    if pa.types.is_dictionary(cells.type) and pa.types.is_string(cells.type.value_type):
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    return 0
 
 
 def grid_of(table: pa.Table, first_row: int = 1) -> Grid:

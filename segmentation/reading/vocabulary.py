@@ -36,16 +36,22 @@ def _either_way(things: str, marks: str) -> str:
     return " ".join(f"{thing}{mark} {mark}{thing}" for thing in things.split() for mark in marks.split())
 
 
-_ID = "id no number nr num code key ref uuid nummer numero codigo cod n 编号 号 编码 代码"
+_ID = "id no number nr num code key ref reference uuid nummer numero codigo cod n 编号 号 编码 代码"
 _CUSTOMER = (
-    "customer cust client buyer member user shopper patron subscriber donor contact account kunde kunden "
-    "cliente decliente docliente delcliente declient duclient comprador acheteur 客户 会员 用户 顾客 买家"
+    "customer cust client buyer member shopper patron subscriber donor kunde kunden cliente decliente docliente "
+    "delcliente declient duclient comprador acheteur 客户 会员 顾客 买家"
 )
+_VAGUE_CUSTOMER = "user contact account 用户"
+VAGUE_CUSTOMERS = set(f"{_either_way(_VAGUE_CUSTOMER, _ID)} {_VAGUE_CUSTOMER}".split())
 _ORDER = (
     "order salesorder invoice transaction trans txn receipt purchase sale ticket basket booking bill bestell "
     "bestellung auftrags rechnungs beleg commande decommande facture defacture pedido depedido dopedido factura "
-    "defactura fatura orden deorden venda venta 订单 交易 发票"
+    "defactura fatura orden deorden venda venta 订单 交易 发票 document doc"
 )
+_GENERAL_DATES = (
+    "date datetime datum fecha data 日期 createdat createddate datecreated created createdon timestamp day time 时间"
+)
+GENERAL_DATES = set(_GENERAL_DATES.split())
 _CUSTOMER_NAME = (
     "customername clientname buyername 买家会员名 会员名 客户名称 客户姓名 客户名 用户名 买家昵称 kundenname nomclient "
     "nomduclient nombrecliente nombredelcliente nomecliente nomedocliente"
@@ -56,15 +62,19 @@ ORDER_TOTALS = (
     "invoiceamount bestellwert bestellsumme rechnungsbetrag gesamtbetrag totalcommande montantcommande "
     "montantdelacommande totalpedido totaldopedido totaldelpedido valordopedido 订单金额 订单总额"
 )
-LIFETIME_SPEND = (
+_LIFETIME_SPEND = (
     "monetary monetaryvalue monetaryamount monetarytotal totalspend totalspent totalspending lifetimevalue "
     "lifetimespend ltv clv amountspent gesamtumsatz monetario valormonetario "
     "gastototal totalgasto 消费总额 累计消费金额 "
     "总消费金额"
 )
+LIFETIME_SPEND = set(_LIFETIME_SPEND.split())
 
 _ROLE_NAMES = {
-    "customer": f"customeruniqueid {_either_way(_CUSTOMER, _ID)} buyeruserid {_CUSTOMER} {_CUSTOMER_NAME} username",
+    "customer": (
+        f"customeruniqueid {_either_way(_CUSTOMER, _ID)} buyeruserid {_either_way(_VAGUE_CUSTOMER, _ID)} {_CUSTOMER} "
+        f"{_VAGUE_CUSTOMER} {_CUSTOMER_NAME} username"
+    ),
     "email": (
         "email emailaddress customeremail customeremailaddress billingemail buyeremail contactemail useremail "
         "clientemail emailbilling mail emailadresse courriel adresseemail adressemail correo correoelectronico "
@@ -81,20 +91,19 @@ _ROLE_NAMES = {
         "datedefacture datedevente fechapedido fechadepedido fechadelpedido fechacompra fechadecompra fechaventa "
         "fechadeventa fechafactura datapedido datadopedido datacompra datadacompra datadecompra datavenda datadavenda "
         "订单创建时间 下单时间 下单日期 订单日期 订单时间 购买日期 购买时间 交易日期 交易时间 消费日期 "
-        "date datetime datum fecha data 日期 createdat createddate datecreated created "
-        "createdon timestamp day time 时间 "
+        f"{_either_way('order purchase invoice transaction sale', 'dt ts day on at')} {_GENERAL_DATES} "
         "paymentdate paidat datepaid 付款时间"
     ),
     "amount": (
         f"convertedamount baseamount amountbase {LINE_TOTALS} 买家实际支付金额 实付金额 "
-        f"{ORDER_TOTALS} netsales netrevenue "
+        f"{ORDER_TOTALS} netsales netrevenue finalamount finaltotal totalafterdiscount totalpurchaseamount nettotal "
         "totalamount amount total totalprice sales revenue salesamount saleamount totalsales totalrevenue totalvalue "
         "purchaseamount transactionamount transactionvalue amountpaid paidamount totalpaid paymentamount paymentvalue "
         "netamount grossamount grosssales dollarvalue spend spent value amt turnover gmv "
         "betrag umsatz gesamtpreis summe "
         "gesamt wert nettobetrag bruttobetrag montant montanttotal montantttc totalttc montantht totalht ventes "
         "chiffredaffaires ca importe importetotal monto montototal ventas ingresos valortotal valor vendas receita "
-        f"金额 销售额 销售金额 消费金额 支付金额 交易金额 总金额 总价 {LIFETIME_SPEND} subtotal"
+        f"金额 销售额 销售金额 消费金额 支付金额 交易金额 总金额 总价 {_LIFETIME_SPEND} ordersubtotal subtotal"
     ),
     "quantity": (
         "quantity qty quantityordered orderquantity lineitemquantity itemquantity units unitssold menge anzahl "
@@ -106,21 +115,19 @@ _ROLE_NAMES = {
     ),
     "status": (
         "financialstatus paymentstatus orderstatus transactionstatus invoicestatus status orderstate bestellstatus "
-        "zahlungsstatus statut statutdelacommande statutcommande etat estadodelpedido estadopedido statusdopedido "
+        "zahlungsstatus zahlstatus statut statutdelacommande statutcommande etat "
+        "estadodelpedido estadopedido statusdopedido "
         "situacao 订单状态 交易状态 状态 estado state transactiontype type"
     ),
     "refund": (
         "convertedamountrefunded refundedamount amountrefunded totalrefunded refundamount refundtotal totalrefund "
-        "orderrefundamount refunded refunds refund erstattung erstattet "
+        "orderrefundamount returnedamount returnamount refunded refunds refund erstattung erstattet "
         "erstattungsbetrag remboursement montantrembourse "
         "reembolso importereembolsado valorreembolsado 退款金额"
     ),
     "currency": (
         "convertedcurrency currency currencycode ordercurrency ccy wahrung waehrung devise monnaie moneda divisa moeda "
         "币种 货币"
-    ),
-    "cancelled": (
-        "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled storniert"
     ),
     "recency": (
         "recencydays recency recencyindays dayssincelastpurchase dayssincelastorder "
@@ -143,7 +150,7 @@ _ROLE_NAMES = {
         "numerodepedidos 消费频率 消费次数 购买次数 购买频率 订单数 f"
     ),
     "monetary": (
-        f"{LIFETIME_SPEND} totalrevenue totalsales totalamount revenue spend spent sales amount total umsatz montant "
+        f"{_LIFETIME_SPEND} totalrevenue totalsales totalamount revenue spend spent sales amount total umsatz montant "
         "montanttotal importe monto valor valortotal 消费金额 金额 m"
     ),
     "name": f"{_CUSTOMER_NAME} fullname name billingname nom nombre nome 姓名",
@@ -160,18 +167,38 @@ RANKS = {
 }
 
 # A header with none of the exact names may still say what it is: (one of these words, none of those).
-LOOSE_NAMES = {
+_LOOSE_NAMES = {
     "date": (
         "date datum fecha data datetime timestamp dt",
         "ship shipped shipping delivery delivered due birth dob signup registered registration joined first last "
         "customer cancelled refunded refund updated modified expiry deposit dispute envio entrega livraison",
     ),
     "amount": (
-        "amount total sales revenue spend value betrag umsatz montant importe monto valor",
-        "tax vat discount shipping freight fee fees refund refunded tip cost profit quantity qty items units orders "
-        "count weight id no rate percent balance points average avg",
+        "amount total sales revenue spend betrag umsatz montant importe monto valor",
+        "tax vat discount shipping freight fee fees refund refunded returned tip cost profit quantity qty items units "
+        "unit unitario orders count weight id no rate percent balance points average avg rating score age duration "
+        "latitude longitude lat lon price",
     ),
+    "quantity": (
+        "quantity qty units menge anzahl quantite cantidad quantidade",
+        "stock returned refunded remaining available price per cancelled",
+    ),
+    "price": ("price preis prix precio preco", "total compare original list cost shipping freight discount range"),
+    "status": (
+        "status statut etat estado situacao",
+        "card cvc avs dispute customer marital member membership loyalty account email tax civil stock return refund",
+    ),
+    "currency": ("currency ccy wahrung devise moneda moeda", "rate exchange amount"),
     "email": ("email mail", "accepts consent opt optin marketing status staff seller rep agent sent opened subscribed"),
+}
+LOOSE_NAMES = {role: (set(wanted.split()), set(unwanted.split())) for role, (wanted, unwanted) in _LOOSE_NAMES.items()}
+FLAGS = {
+    "cancelled": set(
+        "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled voided "
+        "storniert annule cancelado".split()
+    ),
+    "refunded": set("refunded isrefunded returned isreturned erstattet rembourse reembolsado".split()),
+    "paid": set("paid ispaid bezahlt paye pagado pago".split()),
 }
 
 CONTACT_WORDS = set(
@@ -181,7 +208,8 @@ CONTACT_WORDS = set(
 CONTACT_NAMES = {"firstname", "lastname", "billingfirstname", "billinglastname"}
 ORDER_WORDS = set(
     "order invoice transaction line lineitem item items product sku stock stockcode description category quantity qty "
-    "price discount coupon profit tax taxes fee fees shipping ship shipped payment paid fulfillment fulfilled refund "
+    "price discount coupon profit discounts tax taxes fee fees shipping ship shipped "
+    "payment paid fulfillment fulfilled refund "
     "refunded currency amount total subtotal sales status row card captured receipt notes note vendor risk device "
     "staff employee deposit time date cancelled tip tender balance duties event artikel produkt menge preis produit "
     "article producto produto 商品 产品 商品名称".split()
@@ -198,7 +226,8 @@ CODE_WORDS = set(
 )
 
 _TOTAL = (
-    r"((grand|sub|overall)[ -]?)?(totals?|totale?s|totaux|sum|summe|gesamt(summe|ergebnis)?|zwischensumme|somme|"
+    r"((grand|sub|overall)[ "
+    r"-]?)?(totals?|totale?s|totaux|sum|average|mean|durchschnitt|moyenne|promedio|平均|summe|gesamt(summe|ergebnis)?|zwischensumme|somme|"
     r"sous-total|suma|soma|合计|总计|小计|汇总)( g[eé]n[eé]ral| geral)?:?"
 )
 TOTAL_LABEL = f"(?i){_TOTAL}"
@@ -213,22 +242,41 @@ MISSING = [
 MISSING_IDS = ["NULL", "null", "nan", "NaN", "None", "N/A", "n/a", "#N/A", "#NV", "\\N", "-", "--", "<NA>", "(blank)"]
 GUESTS = [
     *"guest anonymous unknown walk-in walkin gast anonym invité anonyme invitado anónimo convidado".split(),
-    *["walk in", "walk-in customer", "guest customer", "guest user", "not logged in", "游客", "散客", "匿名"],
+    *[
+        "walk in",
+        "walk-in customer",
+        "guest customer",
+        "guest user",
+        "not logged in",
+        "游客",
+        "guest checkout",
+        "cash customer",
+        "cash sale",
+        "laufkunde",
+        "laufkundschaft",
+        "barverkauf",
+        "client de passage",
+        "consumidor final",
+        "散客",
+        "匿名",
+    ],
 ]
 YES = set("yes y true t 1 x subscribed optin optedin granted accepted ja oui si sim wahr vrai verdadero 是".split())
-NO = set("no n false f 0 nein non nao falsch faux falso 否".split())
+NO = set("no n false f 0 nein non nao não falsch faux falso 否".split())
 
 _VOID = (
     "cancel void fail unpaid notpaid neverpaid declin denied reject expired abandon "
-    "draft trash fraud deleted incomplete "
+    "draft trash fraud error erreur fehler nichtbezahlt nonpaye deleted incomplete "
     "uncaptured blocked requirespayment storn abgebrochen fehlgeschlagen unbezahlt annul echou echec impaye refuse "
     "anulad fallid rechazad impagad nopagad falh recusad naopago 关闭 取消 失败 未付款 待付款 未支付 等待买家付款"
 )
 _REFUNDED = (
-    "refunded returned chargeback erstattet rembours reembolsad devuelt "
+    "refunded returned chargeback reversed erstattet rembours reembolsad devuelt "
     "devolvid estornad 退款成功 已退款 全额退款 已退货"
 )
-_CREDITS = "refund return creditnote creditmemo gutschrift retoure avoir reembolso devolucion devolucao 退款 退货"
+_CREDITS = (
+    "refund return salesreturn creditnote creditmemo gutschrift retoure avoir reembolso devolucion devolucao 退款 退货"
+)
 _STILL_COUNTS = "partial partly teilweise partiel parcial 部分 request notrefunded notreturned notcancel"
 
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from segmentation.errors import Note, SegmentationError
 from segmentation.limits import Limits
 from segmentation.reading.column import Column, as_unambiguous_text
 from segmentation.reading.grid import Grid
-from segmentation.reading.header import HEAD_ROWS, find_header, known_count
+from segmentation.reading.header import HEAD_ROWS, find_header
 from segmentation.reading.source import EXPORT_AGAIN
+from segmentation.reading.vocabulary import RANKS, header_keys
 from segmentation.wording import listing, quoted
 
 
-def read_workbook(data: bytes, wanted: str | None, limits: Limits) -> Grid:
+def read_workbook(data: bytes, wanted: str | None, limits: Limits) -> list[Grid]:
+    """The sheet that looks most like orders or customers, and any with the same header, such as one per year."""
     try:
         book = calamine.load_workbook(io.BytesIO(data))
         kinds = {m.name: m for m in book.sheets_metadata if m.typ == calamine.SheetTypeEnum.WorkSheet}
@@ -27,26 +30,57 @@ def read_workbook(data: bytes, wanted: str | None, limits: Limits) -> Grid:
                 f"There is no sheet {quoted(wanted)}.", f"Choose {listing(map(quoted, kinds), 'or')}."
             )
         visible = [name for name, kind in kinds.items() if kind.visible == calamine.SheetVisibleEnum.Visible]
-        sheets = [_sheet(book, name, limits) for name in ([wanted] if wanted else visible or kinds)]
-        sheet = max(sheets, key=_promise)
-        rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+        sheets = [_Sheet(book, name, limits) for name in ([wanted] if wanted else visible or kinds)]
+        best = max(sheets, key=_Sheet.promise)
+        chosen = [sheet for sheet in sheets if sheet is best or (best.header and sheet.header == best.header)]
+        text = (
+            f"Of the workbook's {len(kinds)} sheets, {listing(quoted(sheet.name) for sheet in chosen)} held the table."
+        )
+        notes = (Note("sheet", text),) if len(sheets) > 1 else ()
+        return [replace(sheet.grid(), notes=notes, sheets=tuple(kinds), sheet=sheet.name) for sheet in chosen]
     except calamine.PasswordError:
         raise _locked() from None
     except (calamine.CalamineError, ValueError, OSError):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise _locked() from None
-        raise SegmentationError("The workbook is damaged or was cut short.", EXPORT_AGAIN) from None
-    first, is_header = find_header(_as_text(rows[:HEAD_ROWS]))
-    top = first + is_header
-    chosen = Note("sheet", f"The table was found on the sheet {quoted(sheet.name)}, of {len(sheets)} in the workbook.")
-    return Grid(
-        header=_as_text(rows[first : first + 1])[0] if is_header else None,
-        columns=[column_of(cells) for cells in zip(*rows[top:])],
-        rows=np.arange(top + 1, len(rows) + 1, dtype=np.int32),
-        notes=(chosen,) if len(sheets) > 1 else (),
-        sheets=tuple(kinds),
-        sheet=sheet.name,
-    )
+        raise SegmentationError(
+            "The workbook is damaged, was cut short, or spans billions of cells.", EXPORT_AGAIN
+        ) from None
+
+
+class _Sheet:
+    def __init__(self, book: calamine.CalamineWorkbook, name: str, limits: Limits) -> None:
+        self.name, self.merges = name, []
+        try:
+            self.cells = book.get_sheet_by_name(name, load_merged_cells=True)
+            self.merges = self.cells.merged_cell_ranges or []
+        except calamine.MergedCellsNotSupported:  # OpenDocument.
+            self.cells = book.get_sheet_by_name(name, load_merged_cells=False)
+        last_row, last_column = self.cells.end or (0, 0)
+        limits.check("workbook_cells", (last_row + 1) * (last_column + 1))
+        head = _as_text(self.cells.to_python(skip_empty_area=False, nrows=HEAD_ROWS))
+        first, is_header = find_header(head)
+        self.header, self.top = head[first] if is_header else None, first + is_header
+
+    def promise(self) -> tuple[int, int]:
+        """What the headers offer first, then size: a contact list has no amounts, and a summary is short."""
+        offers = (("customer", "email"), ("date", "last_purchase", "recency"), ("amount", "price", "monetary"))
+        return sum(any(_is_named(name, roles) for name in self.header or ()) for roles in offers), self.cells.height
+
+    def grid(self) -> Grid:
+        rows: list[list[Any]] = self.cells.to_python(skip_empty_area=False, empty_as_none=True)
+        for (top, column), (bottom, _) in self.merges:
+            # A merged cell says who and when for all its rows. A merged amount must still count once.
+            name = (self.header or [])[column : column + 1]
+            if top >= self.top and name and _is_named(name[0], ("customer", "email", "order", "date", "status")):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[column] = rows[top][column]
+        columns = [column_of(cells) for cells in zip(*rows[self.top :])]
+        return Grid(self.header, columns, np.arange(self.top + 1, len(rows) + 1, dtype=np.int32))
+
+
+def _is_named(header: str, roles: Sequence[str]) -> bool:
+    return any(RANKS[role].keys() & header_keys(header) for role in roles)
 
 
 def column_of(cells: Sequence[Any]) -> Column:
@@ -65,19 +99,6 @@ def column_of(cells: Sequence[Any]) -> Column:
 
 def _hashable(cell: Any) -> Any:
     return cell if cell is None or isinstance(cell, str | float) else str(cell)
-
-
-def _sheet(book: calamine.CalamineWorkbook, name: str, limits: Limits) -> calamine.CalamineSheet:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    last_row, last_column = sheet.end or (0, 0)
-    limits.check("workbook_cells", (last_row + 1) * (last_column + 1))
-    return sheet
-
-
-def _promise(sheet: calamine.CalamineSheet) -> tuple[int, int]:
-    """Familiar headers first, then size: a summary sheet is short, and a product list has no customers."""
-    head = _as_text(sheet.to_python(nrows=40))
-    return min(3, max(map(known_count, head), default=0)), sheet.height * sheet.width
 
 
 def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:

@@ -14,7 +14,7 @@ from segmentation.evaluate.advice import VERDICT_MEANINGS, Advice
 from segmentation.evaluate.members import Members
 from segmentation.explain.profiles import EVERYONE
 from segmentation.explain.rules import Phrasebook, Rule, rules_of
-from segmentation.model.model import UNPLACED_NAMES, Model
+from segmentation.model.model import UNPLACED_COLOUR, UNPLACED_NAMES, Model
 from segmentation.model.segmentation import Placed, Segmentation
 from segmentation.overtime.backtest import Backtest, backtest
 from segmentation.overtime.movement import Movement, movement_in_log
@@ -33,7 +33,7 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Card:
-    """Shares are of the customers who have a segment, and of their spend."""
+    """Shares are of all customers with a purchase, and of their spend."""
 
     number: int
     name: str
@@ -118,7 +118,8 @@ class Report:
     @cached_property
     def cards(self) -> list[Card]:
         profiles, spend = self.placed.profiles, self.customers.rfm.monetary
-        total = profiles.of(EVERYONE, spend)["sum"] if spend else 0
+        outside, outside_spend = self.placed.outside
+        total = profiles.of(EVERYONE, spend)["sum"] + outside_spend if spend else 0
         cards = []
         for segment in self.model.segments:
             size = int(profiles.sizes[segment.number])
@@ -130,13 +131,25 @@ class Report:
                     colour=segment.colour,
                     action=segment.action,
                     customers=size,
-                    share=size / max(1, int(profiles.sizes[EVERYONE])),
+                    share=size / max(1, int(profiles.sizes[EVERYONE]) + outside),
                     revenue=revenue,
                     revenue_share=None if revenue is None else revenue / total,
                     typical=self._typical(segment.number),
                 )
             )
         return cards
+
+    @property
+    def slices(self) -> list[Card]:
+        """The cards, and the buyers who are in no segment, so that pies show the whole."""
+        size, spend = self.placed.outside
+        if not size:
+            return self.cards
+        share, revenue_share = (
+            1 - sum(getattr(card, part) or 0 for card in self.cards) for part in ("share", "revenue_share")
+        )
+        money = (spend, revenue_share) if self.has_revenue else (None, None)
+        return [*self.cards, Card(0, "In no segment", UNPLACED_COLOUR, "", size, share, money[0], money[1], [])]
 
     @property
     def has_revenue(self) -> bool:
@@ -204,7 +217,8 @@ class Report:
 
     def trust(self) -> str | None:
         verdict = self.advice.verdicts.get(self.k) if self.advice else None
-        return VERDICT_MEANINGS[verdict] if verdict else None
+        # Gaps and stability judge a division of everyone, not a search for the few.
+        return VERDICT_MEANINGS[verdict] if verdict and self.model.recipe["purpose"] == "divide" else None
 
     def why_this_k(self) -> str | None:
         if self.advice is None or self.advice.k == self.k:

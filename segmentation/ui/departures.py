@@ -1,8 +1,10 @@
 """Drops a visitor's data soon after they leave. Streamlit alone keeps it until someone else arrives."""
 
+import asyncio
 import ctypes
 import gc
 import sys
+from typing import cast
 
 import pyarrow as pa
 from streamlit import runtime
@@ -18,7 +20,7 @@ def watch_this_visitor() -> None:
         return
     server, visitor = runtime.get_instance(), context.session_id
     # Sessions may be closed only from the server's own loop.
-    loop = server.stopped.get_loop()
+    loop = cast("asyncio.Future[None]", server.stopped).get_loop()
 
     def look(absent: int) -> None:
         if server.is_active_session(visitor):

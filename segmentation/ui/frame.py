@@ -3,17 +3,19 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit import config
 from streamlit.navigation.page import StreamlitPage
 
 from segmentation.errors import SegmentationError
 from segmentation.home import HOME
+from segmentation.limits import DEMO, MB
 from segmentation.report.html import stylesheet
-from segmentation.report.terms import METHODS, SCALES, SKEWS
+from segmentation.report.terms import METHODS, REDUCTIONS, SCALES, SKEWS
 from segmentation.ui import departures, link, work
 from segmentation.ui.samples import SAMPLES
 from segmentation.ui.state import Session, is_demo, session
 from segmentation.ui.text import safe, strip
-from segmentation.wording import count, day, listing, number, shortened
+from segmentation.wording import count, day, listing, shortened
 
 PAGES = {
     "data": "Data",
@@ -36,6 +38,9 @@ def set_up() -> StreamlitPage:
     logo = (_HERE / "logo.svg").read_text(encoding="utf-8")
     st.set_page_config(page_icon=logo, layout="wide")
     st.logo(logo)
+    if is_demo():
+        # The uploader's own limit is kept by the browser alone, and a host's config.toml cannot know of the demo.
+        config.set_option("server.maxUploadSize", DEMO.file_bytes // MB)
     st.html(f"<style>{stylesheet()}{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>")
     st.session_state["progress_slot"] = st.container(key="progress").empty()
     return st.navigation([page(name) for name in PAGES], position="top")
@@ -44,7 +49,7 @@ def set_up() -> StreamlitPage:
 def restore_and_share() -> None:
     """The address is read once, when a visitor arrives, and written on every run."""
     own = session()
-    if not st.session_state.get("arrived"):
+    if arriving := not st.session_state.get("arrived"):
         st.session_state["arrived"] = True
         departures.watch_this_visitor()
         _restore(own)
@@ -58,7 +63,10 @@ def restore_and_share() -> None:
             st.query_params[name] = query[name]
     with st.container():
         while own.messages:
-            st.warning(safe(str(own.messages.pop(0))), icon=":material/warning:")
+            message = safe(str(own.messages.pop(0)))
+            st.warning(message, icon=":material/warning:")
+            if not arriving:  # What caused it may be far down the page.
+                st.toast(message, icon=":material/warning:", duration="long")
 
 
 def enter() -> Session:
@@ -82,6 +90,13 @@ def enter_with_data(title: str) -> Session:
         offer_samples()
         st.stop()
     _choices_in_force(own)
+    if own.saved and not own.data.uses_saved(own.recipe):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(
+                "These segments are refitted, not the saved ones. Names carry over where they still "
+                "fit; see Over time, Save and load."
+            )
+            st.button("Go back to the saved segments", on_click=own.use_model, args=[own.saved])
     return own
 
 
@@ -123,7 +138,8 @@ def _choices_in_force(own: Session) -> None:
         f"Scaling: {SCALES[recipe['scale']]}",
         method,
         recipe["merge"] and "Merged by hand",
-        recipe["vip"] and f"Top {number(recipe['vip'])}% apart",
+        recipe["reduce"] != "none" and REDUCTIONS[recipe["reduce"]],
+        recipe["vip"] and "VIPs apart",
         recipe["use_rules"] and "Rules as segments",
     ]
     strip([part for part in parts if part])

@@ -46,6 +46,7 @@ HELP = {
         "More rules follow the segments more closely; fewer are easier to tell. Rules with the same outcome are joined."
     ),
     "use_rules": "Customers are then placed by the rules alone, so anyone can reproduce the segments with a filter.",
+    "refit": "Finds the segments again with the saved choices. Names and colours carry over where they still fit.",
     "as_of": "Days since the last order are counted from this day. Later rows are left out.",
     "since": "Earlier rows are left out.",
     "amount_per": "Some exports repeat the order's total on each of its lines. It is then counted once.",

@@ -61,6 +61,8 @@ def _show(error: SegmentationError, key: str) -> None:
     with st.container(horizontal=True):
         for place, choice in enumerate(choices):
             _offer(choice, f"{key}-answer-{place}")
+        if own.saved:
+            st.button("Unload the saved model", on_click=own.use_model, args=[None], key=f"{key}-unload")
         if own.previous:
             st.button("Undo the last change", on_click=own.undo, icon=":material/undo:", key=f"{key}-undo")
         elif own.recipe != Recipe() and not own.saved:

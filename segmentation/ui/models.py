@@ -6,6 +6,7 @@ from segmentation.errors import SegmentationError
 from segmentation.model.file import model_from_bytes, model_to_bytes
 from segmentation.reading.source import Source
 from segmentation.report.report import Report
+from segmentation.ui.help import HELP
 from segmentation.ui.state import limits, session
 from segmentation.ui.text import say
 from segmentation.ui.widgets import download, uploader
@@ -19,9 +20,7 @@ def save_button(report: Report) -> None:
 def refit_button() -> None:
     own = session()
     if own.data.uses_saved(own.recipe):
-        st.button("Refit on this file, keeping names and colours", on_click=own.change, kwargs={"refit": True})
-    else:
-        st.button("Go back to the saved segments", on_click=own.use_model, args=[own.saved])
+        st.button("Refit on this file", on_click=own.change, kwargs={"refit": True}, help=HELP["refit"])
 
 
 def loader() -> None:

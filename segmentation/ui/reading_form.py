@@ -8,6 +8,7 @@ import streamlit as st
 
 from segmentation.errors import SegmentationError
 from segmentation.reading.table import Table
+from segmentation.recipe import COLUMN_ROLES
 from segmentation.report.terms import ROLES, STATES
 from segmentation.ui.state import Session
 from segmentation.ui.text import safe
@@ -28,7 +29,7 @@ _ENCODINGS = (
     "euc-kr",
     "big5",
 )
-_ROLE_RESET = dict.fromkeys({*ROLES["orders"], *ROLES["customers"]})
+_ROLE_RESET = dict.fromkeys(COLUMN_ROLES)
 _FEATURE_RESET: dict[str, Any] = {"features": None, "skews": {}, "weights": {}, "list_columns": None}
 _DAYS: dict[str, Any] = {"min_value": dt.date(1900, 1, 1), "max_value": dt.date(9999, 12, 31), "format": "YYYY-MM-DD"}
 
@@ -48,6 +49,8 @@ def reading_form(own: Session) -> None:
                 table.sheet,
                 lambda sheet: own.change(sheet=sheet, kind=None, **_ROLE_RESET, **_FEATURE_RESET),
                 options=table.sheets,
+                index=None,
+                placeholder="All with the same columns",
             )
         elif table is None or table.separator:
             option(

@@ -36,9 +36,8 @@ _GENERAL = (
 
 
 def is_demo() -> bool:
-    """Streamlit copies a top-level secret into the environment, so this sees either."""
-    st.secrets.load_if_toml_exists()
-    return os.environ.get(DEMO_VARIABLE, "").lower() not in ("", "0", "false", "no")
+    secret = st.secrets.get(DEMO_VARIABLE, "") if st.secrets.load_if_toml_exists() else ""
+    return str(os.environ.get(DEMO_VARIABLE, secret)).lower() not in ("", "0", "false", "no")
 
 
 def limits() -> Limits:
@@ -81,6 +80,12 @@ class Session:
             self._names[_identity(self.recipe)] = self.recipe["names"]
             keeps = self.study is not None and self.data.uses_saved(changed) and self.data.uses_saved(self.recipe)
             changed = changed if keeps else changed.changed(names=self._names.get(_identity(changed), {}))
+        if (
+            "names" not in options
+            and "merge" not in options
+            and any(self.recipe[part] and not changed[part] for part in ("names", "merge"))
+        ):
+            st.toast("These are new segments, so your merges and typed names do not apply to them.", duration="long")
         self.previous, self.recipe = self.recipe, changed
 
     def settle(self, **options: Any) -> None:
@@ -91,19 +96,26 @@ class Session:
         """An empty name brings back the suggested one."""
         names = {number: text for number, text in {**self.recipe["names"], segment: name}.items() if text.strip()}
         try:
-            self.data.unnamed(self.recipe).model.renamed(names)
+            others = {number: text for number, text in self.report().model.names.items() if 0 < number != segment}
+            self.data.unnamed(self.recipe).model.renamed(others | names)
             self.change(names=names)
         except SegmentationError as error:
             self.messages.append(error)
 
     def merge(self, segments: Sequence[int]) -> None:
         """The recipe lists merges by the numbers that the segments had before any merging."""
-        now, plain = (
-            self.data.unnamed(self.recipe).model,
-            self.data.unnamed(self.recipe.changed(merge=(), use_rules=False)).model,
-        )
+        now = self.data.segmentation(self.recipe).model
+        plain = self.data.unnamed(self.recipe.changed(merge=(), use_rules=False)).model
         together = {before for before, after in zip(plain.segment_of_group, now.segment_of_group) if after in segments}
         self.change(merge=(*self.recipe["merge"], sorted(together)))
+        merged = self.data.unnamed(self.recipe).model
+        untouched = {
+            new: now.names[old]
+            for old, new in zip(now.segment_of_group, merged.segment_of_group)
+            if old not in segments
+        }
+        untouched |= {1: now.names[1]} if now.vip else {}
+        self.settle(names={number: name for number, name in untouched.items() if name != merged.names[number]})
 
     def compare_with(self, earlier: Sequence[Source]) -> None:
         self.earlier, self.token = tuple(earlier), uuid4().hex

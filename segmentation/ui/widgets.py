@@ -85,7 +85,11 @@ def chart(shown: Chart) -> None:
 
 
 def plot(figure: go.Figure, alt: str, key: str | None = None) -> None:
-    st.plotly_chart(figure, config=CONFIG, alt=alt, key=key)
+    """A chart of many columns keeps a readable width on a phone, and scrolls."""
+    first = figure.data[0] if figure.data else {"type": ""}
+    wide = first["type"] == "heatmap" and len(first["z"][0]) > 3
+    with st.container(key=f"wide-{hashlib.sha256(alt.encode()).hexdigest()[:8]}" if wide else None):
+        st.plotly_chart(figure, config=CONFIG, alt=alt, key=key)
 
 
 def side_by_side(charts: Sequence[Chart]) -> None:

@@ -47,7 +47,7 @@ def fit_in(engine: Engine, table: str, recipe: Recipe, most: int = MOST_CUSTOMER
         )
     require_roles(list(first_rows.columns), roles)
     reading = reading.model_copy(
-        update={"kind": "orders", **{r: c for r, c in roles.columns().items() if r != "cancelled"}}
+        update={"kind": "orders", **{r: c for r, c in roles.columns().items() if r != "status"}}
     )
     # The reader judges the export's habits, such as a total on every line, on all the orders of some customers.
     lines = int(engine.fetch(f"SELECT COUNT(*) AS n FROM {source}").iloc[0, 0])
@@ -90,17 +90,17 @@ def fit_in(engine: Engine, table: str, recipe: Recipe, most: int = MOST_CUSTOMER
 def _on_every_row(engine: Engine, source: str, plan: Plan, reading: Reading) -> Plan:
     """A rare status or currency may be missing from the sample."""
     roles = plan.roles
-    columns = [column for column in (roles.status, roles.currency) if column]
+    columns = [column for column in (*roles.statuses, roles.currency) if column]
     if not columns:
         return plan
     seen = engine.fetch(f"SELECT DISTINCT {', '.join(map(name, columns))} FROM {source}")
-    states = pd.Series("counts", seen.index)
-    if roles.status:
-        statuses = seen[roles.status].astype("str").str.strip().str.lower()
+    counting = pd.Series(True, seen.index)
+    for column in roles.statuses:
+        statuses = seen[column].astype("str").str.strip().str.lower()
         plan = plan.model_copy(
             update={"statuses": {s: status_meaning(s) for s in sorted(statuses.dropna()) if s} | plan.statuses}
         )
-        states = statuses.map(plan.statuses)
+        counting &= statuses.map(plan.statuses) != "void"
     if roles.currency:
-        exchange(read_frame(seen[[roles.currency]]).columns[0], (states != "void").to_numpy(), reading, None)
+        exchange(read_frame(seen[[roles.currency]]).columns[0], counting.to_numpy(), reading, None)
     return plan

@@ -57,37 +57,41 @@ def lines_sql(plan: Plan, table: str) -> str:
         )
 
     day = f"CAST({name(str(roles.date))} AS DATE)"
-    figure = " * ".join(
-        f"CAST({name(column)} AS DOUBLE)" for column in (roles.amount, roles.quantity, roles.price) if column
-    )
+    figure = " * ".join(map(_number, filter(None, [roles.amount] if roles.amount else [roles.quantity, roles.price])))
+    statuses = {f"status_{place}": column for place, column in enumerate(roles.statuses)}
+    flags = {f"flag_{place}": column for place, column in enumerate(roles.flags)}
     cells = {
         "customer_id": of_order(customer_id(plan), f"{day} IS NULL"),
         "order_no": _text(roles.order) if roles.order else "CAST(NULL AS VARCHAR)",
         "order_day": of_order(day),
         "figure": figure,
-        "refund": roles.refund and f"ABS(CAST({name(roles.refund)} AS DOUBLE))",
-        "status": roles.status and of_order(f"LOWER({_text(roles.status)})"),
-        "cancelled": roles.cancelled and of_order(f"LOWER({_text(roles.cancelled)})"),
+        "quantity": roles.quantity and _number(roles.quantity),
+        "refund": roles.refund and f"ABS({_number(roles.refund)})",
         "currency": roles.currency
         and (plan.rates or plan.only_currency)
         and of_order(f"UPPER({_text(roles.currency)})"),
+        **{alias: of_order(f"LOWER({_text(column)})") for alias, column in (statuses | flags).items()},
     }
+    states = {state: [f"{alias}_means = '{state}'" for alias in statuses] for state in ("void", "credit", "refunded")}
+    states["credit"] += ["quantity < 0"] if roles.quantity else []
+    for alias, column in flags.items():
+        no, yes = f"{alias} IN {texts(sorted(NO))}", f"{alias} NOT IN {texts([*sorted(NO), *MISSING])}"
+        flag = roles.flags[column]
+        states["refunded" if flag == "refunded" else "void"].append(f"COALESCE({no if flag == 'paid' else yes}, FALSE)")
+    void, credit, refunded = (f"({' OR '.join(tests) or 'FALSE'})" for tests in states.values())
     rate, in_scope = _rate(plan, "currency")
     in_scope += [f"MD5(customer_id) NOT IN {texts(plan.excluded_md5)}"] if plan.excluded_md5 else []
-    usable = ["order_day IS NOT NULL", "figure IS NOT NULL"]
-    usable += ["meaning <> 'void'"] if roles.status else []
-    usable += [f"(cancelled IS NULL OR cancelled IN {texts([*sorted(NO), *MISSING])})"] if roles.cancelled else []
-    signed = "CASE WHEN meaning = 'credit' THEN -ABS(figure) ELSE figure END" if roles.status else "figure"
     typed = {
         "customer_id": f"CASE WHEN {' AND '.join(in_scope)} THEN customer_id END" if in_scope else "customer_id",
         "order_no": "order_no",
         "order_day": "order_day",
-        "amount": _millionths(signed, rate),
+        "amount": _millionths(f"CASE WHEN {credit} THEN -ABS(figure) ELSE figure END", rate),
         "refund": _millionths("refund", rate) if roles.refund else "0",
-        "refunded": "meaning = 'refunded'" if roles.status else "FALSE",
-        "usable": " AND ".join(usable),
+        "refunded": refunded,
+        "usable": f"order_day IS NOT NULL AND figure IS NOT NULL AND NOT {void}",
     }
-    judged = f"(SELECT *, {_meaning(plan)} AS meaning FROM source_lines) AS judged" if roles.status else "source_lines"
+    meanings = aliased({f"{alias}_means": _meaning(plan, alias) for alias in statuses})
+    judged = f"(SELECT *, {meanings} FROM source_lines) AS judged" if statuses else "source_lines"
     return (
         f"source_lines AS (SELECT {aliased(cells)} FROM {table_name(table)}), "
         f"typed_lines AS (/* Money is in whole millionths, so sums are exact. */ SELECT {aliased(typed)} FROM {judged})"
@@ -117,6 +121,10 @@ def _text(column: str) -> str:
     return f"NULLIF(TRIM(CAST({name(column)} AS VARCHAR)), '')"
 
 
+def _number(column: str) -> str:
+    return f"CAST({name(column)} AS DOUBLE)"
+
+
 def _source(plan: Plan, column: str) -> str:
     return column if column in plan.columns else column.removesuffix("_original")
 
@@ -133,13 +141,13 @@ def _rate(plan: Plan, currency: str) -> tuple[str, list[str]]:
     return "", [f"{currency} = {text(plan.only_currency)}"] if plan.roles.currency and plan.only_currency else []
 
 
-def _meaning(plan: Plan) -> str:
+def _meaning(plan: Plan, alias: str) -> str:
     """The statuses seen at the fit, then the reader's own patterns for any new one."""
     seen = {
         state: [status for status, own in plan.statuses.items() if own == state] for state in plan.statuses.values()
     }
-    cases = [f"WHEN status IN {texts(statuses)} THEN '{state}'" for state, statuses in seen.items()]
-    spelled = "REPLACE(REPLACE(REPLACE(status, ' ', ''), '_', ''), '-', '')"
+    cases = [f"WHEN {alias} IN {texts(statuses)} THEN '{state}'" for state, statuses in seen.items()]
+    spelled = f"REPLACE(REPLACE(REPLACE({alias}, ' ', ''), '_', ''), '-', '')"
     cases += [f"WHEN REGEXP_MATCHES({spelled}, {text(pattern)}) THEN '{state}'" for state, pattern in STATUS_PATTERNS]
     return f"CASE {' '.join(cases)} ELSE 'counts' END"
 
@@ -157,7 +165,7 @@ def _customer_table(plan: Plan, table: str, as_of: dt.date | None, columns: Sequ
         elif plan.columns.get(source) == "text":
             value = _text(source)
         else:
-            value = f"CAST({name(source)} AS DOUBLE)" + (f" * {rate}" if rate and source == roles.amount else "")
+            value = _number(source) + (f" * {rate}" if rate and source == roles.amount else "")
         cells.append(f"{value} AS {name(column)}")
     where = f" WHERE {' AND '.join(in_scope)}" if in_scope else ""
     return (

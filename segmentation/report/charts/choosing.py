@@ -51,7 +51,7 @@ def _curve(ks: list[int], values: list[float], chosen: int, form: str) -> dict[s
 
 def elbow(advice: Advice, k: int) -> Chart:
     ks, inertia = [1, *advice.table.k], [advice.total_inertia, *advice.table.inertia]
-    sentence, notes = "The curve has no elbow: each further segment helps about as much as chance would.", []
+    sentence, notes = "The curve falls evenly, with no clear elbow.", []
     if advice.elbow:
         sentence = (
             f"The curve bends at {advice.elbow}, where segments capture "

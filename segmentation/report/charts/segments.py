@@ -19,14 +19,14 @@ SCATTER_POINTS = 3_000
 
 
 def pies(report: Report) -> list[Chart]:
-    cards = report.cards
+    cards = report.slices
     names, colours = [card.title for card in cards], [card.colour for card in cards]
     largest = max(cards, key=lambda card: card.customers)
     middle = f"<b>{sum(card.customers for card in cards):,}</b><br>customers"
     charts = [
         Chart(
             "Share of customers",
-            f"{quoted(largest.name)} is the largest segment.",
+            f"{quoted(largest.name)} is the largest.",
             donut(names, [c.share for c in cards], colours, middle),
         )
     ]
