@@ -10,6 +10,7 @@ from segmentation.customers.plan import Plan
 from segmentation.customers.spreader import Spreader
 from segmentation.errors import SegmentationError
 from segmentation.reading.column import Column
+from segmentation.reading.presets import preset_for
 from segmentation.reading.roles import Roles
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import MISSING, NO, status_meaning
@@ -27,7 +28,8 @@ def read_statuses(
         column = table.columns[name].text()
         return spread.column(column.recoded(pc.utf8_lower(column.values)))
 
-    meanings = {**before.statuses, **{value.strip().lower(): meaning for value, meaning in reading.statuses.items()}}
+    chosen = {value.strip().lower(): meaning for value, meaning in reading.statuses.items()}
+    meanings = preset_for(table.columns).statuses | before.statuses | chosen
     rows: Counter[str] = Counter()
     state = {name: np.zeros(len(table), bool) for name in ("refunded", "credit", "void")}
     for name in roles.statuses:

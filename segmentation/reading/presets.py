@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from segmentation.errors import Note
 from segmentation.reading.vocabulary import key
+from segmentation.recipe import State
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Preset:
     roles: dict[str, tuple[str, ...]] = field(default_factory=dict)
     kind: str = "orders"
     guests: tuple[str, ...] = ()
+    statuses: dict[str, State] = field(default_factory=dict)
     day_first: bool | None = None
     note: str = ""
     refusal: str = ""
@@ -59,6 +61,7 @@ PRESETS = (
         "Magento orders",
         ("ID", "Purchase Date", "Grand Total (Base)"),
         {"customer": ("Customer Email",), "order": ("ID",), "amount": ("Grand Total (Base)",), "currency": ()},
+        statuses={"closed": "refunded"},
     ),
     Preset(
         "Etsy sold orders",
