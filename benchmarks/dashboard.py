@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -45,7 +46,7 @@ def responsiveness(data: Data) -> None:
         print(what) if action.startswith("First") else at_most(what, large[action] / small[action], 2, "x")
 
 
-def _session(visitor: Visitor, path: object) -> dict[str, float]:
+def _session(visitor: Visitor, path: Path) -> dict[str, float]:
     visitor.upload(path)
     times: dict[str, list[float]] = {}
 

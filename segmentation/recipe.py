@@ -18,20 +18,13 @@ _ONE_OR_MORE = BeforeValidator(lambda value: (value,) if isinstance(value, str) 
 Names = Annotated[tuple[str, ...], _ONE_OR_MORE]
 
 MAX_K = 12
-COLUMN_ROLES = (
-    *("customer", "email", "order", "date", "amount", "quantity", "price"),
-    *("status", "refund", "currency", "recency", "frequency"),
-)
 # The stages that decide the segments, and so are saved with a model.
 MODEL_STAGES = {"reading", "preparing", "fitting", "shaping"}
 
 
-class Reading(Record):
-    """How to read the file. None means guess; an empty column name means that there is no such column."""
+class Columns(Record):
+    """The column that plays each role."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    kind: Literal["orders", "customers"] | None = None
     customer: str | None = None
     email: str | None = None
     order: str | None = None
@@ -44,6 +37,17 @@ class Reading(Record):
     currency: str | None = None
     recency: str | None = None
     frequency: str | None = None
+
+
+COLUMN_ROLES = tuple(Columns.model_fields)
+
+
+class Reading(Columns):
+    """How to read the file. None means guess; an empty column name means that there is no such column."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    kind: Literal["orders", "customers"] | None = None
     day_first: bool | None = None
     decimal: Literal["point", "comma"] | None = None
     amount_per: Literal["line", "order"] | None = None

@@ -64,7 +64,7 @@ _TITLES: dict[str, tuple[_Test, str]] = {
         "Keep them close: early access, a personal thank-you, and a request for referrals. They need no discount.",
     ),
     "Loyal customers": (
-        lambda h: h.days <= 90 and h.regular,
+        lambda h: h.days <= 90 and h.days_of_most <= 180 and h.regular,
         "Reward the habit with a loyalty perk, and suggest products that go with what they buy.",
     ),
     "Big spenders": (lambda h: h.days <= 90 and h.value >= 2, "Offer premium ranges and personal service."),
@@ -177,6 +177,8 @@ def _trait_action(traits: list[tuple[str, str]]) -> str:
     """What a column means is the user's knowledge, so this can only point the way."""
     strong = listing([subject for level, subject in traits if not level.endswith("low")][:2])
     weak = listing([subject for level, subject in traits if level.endswith("low")][:2])
+    if traits and traits[0][0].startswith("extremely"):
+        return "Check these accounts one by one: they may be businesses, tests, errors or fraud."
     if strong:
         return f"Build their offers around {strong}" + (f", not {weak}." if weak else ".")
     return (
@@ -200,8 +202,16 @@ def _traits(profiles: Profiles, inputs: Sequence[Input], segment: int) -> list[t
             # Ranks cannot tell the top tenth from a handful of giants, but the standard deviation can.
             giant = abs(own["median"] - everyone["mean"]) / (everyone["std"] or 1)
             degree = "extremely " if giant > 5 else "very " if abs(distance) > 0.43 else ""
-            found.append((abs(distance) + giant / 50, degree + ("high" if distance > 0 else "low"), subject))
-    return [(level, subject) for _, level, subject in sorted(found, key=lambda trait: -trait[0])]
+            found.append((abs(distance) + giant / 20, degree + ("high" if distance > 0 else "low"), subject))
+    # A segment that holds nearly everyone is the average, and a faint trait beside a strong one is noise.
+    least = (
+        max((strength for strength, _, _ in found), default=0) * 0.45
+        if profiles.sizes[segment] < 0.75 * profiles.sizes[EVERYONE]
+        else 0.3
+    )
+    return [
+        (level, subject) for strength, level, subject in sorted(found, key=lambda trait: -trait[0]) if strength >= least
+    ]
 
 
 def _spoken(traits: list[tuple[str, str]]) -> str:

@@ -36,7 +36,7 @@ def profile(measures: Sequence[tuple[str, Floats]], labels: Ints, segments: int)
             has_index = everyone["mean"] > 0 and everyone["p5"] >= 0
             rows[segment, name] = own | {
                 "index": 100 * own["mean"] / everyone["mean"] if has_index else np.nan,
-                "standing": 0.5 + _standing(own["median"], everyone) - _standing(everyone["median"], everyone),
+                "standing": _standing(own["median"], everyone),
             }
     return Profiles(
         pd.DataFrame.from_dict(rows, orient="index").drop(columns="sorted"), np.r_[sizes[1:].sum(), sizes[1:]]
@@ -60,8 +60,8 @@ def _summary(values: Floats) -> dict:
 
 
 def _standing(value: float, everyone: dict) -> float:
-    """The share of customers below this value, counting ties as half."""
+    """The share of customers below this value, counting ties as half. Everyone's median is the middle."""
     ordered = everyone["sorted"]
-    if np.isnan(value):
-        return np.nan
+    if np.isnan(value) or value == everyone["median"]:
+        return np.nan if np.isnan(value) else 0.5
     return float(np.searchsorted(ordered, value, "left") + np.searchsorted(ordered, value, "right")) / 2 / len(ordered)

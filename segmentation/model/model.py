@@ -24,11 +24,10 @@ FORMAT = "segmentation-model"
 VERSION = 1
 NO_PURCHASE, SET_ASIDE, NOISE = -1, -2, -3
 UNPLACED_NAMES = {NO_PURCHASE: "No purchase", SET_ASIDE: "Missing values", NOISE: "Not in any group"}
-# Paul Tol's and Okabe and Ito's colour-blind-safe hues, less those too pale for a white page or too dark for a
-# black one.
+# Mostly from Paul Tol's colour-blind-safe schemes. No palette keeps thirteen apart, so segments also carry numbers.
 COLOURS = (
     *("#0077BB", "#EE7733", "#009988", "#CC3311", "#33BBEE", "#AA4499"),
-    *("#DDAA33", "#7766CC", "#999933", "#EE88AA", "#117733", "#997755"),
+    *("#DDAA33", "#7766CC", "#999933", "#EE88AA", "#117733", "#997755", "#AA3355"),
 )
 UNPLACED_COLOUR = "#9AA3AD"
 Placement = Centres | Cores | Grid

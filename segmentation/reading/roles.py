@@ -7,29 +7,16 @@ from segmentation.reading.finder import Finder, Found
 from segmentation.reading.order_roles import Flag, flag_columns, more_statuses, order_roles
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import GENERAL_DATES, LIFETIME_SPEND, RANKS
-from segmentation.recipe import Reading
-from segmentation.types import Record
+from segmentation.recipe import Columns, Reading
 
 
-class Roles(Record):
+class Roles(Columns):
     """In a customer table, `date` is the last purchase and `amount` the total spend.
 
     Beside an amount, a quantity only gives the sign. `flags` are yes/no columns that say what a status would.
     """
 
     kind: Literal["orders", "customers"]
-    customer: str | None = None
-    email: str | None = None
-    order: str | None = None
-    date: str | None = None
-    amount: str | None = None
-    quantity: str | None = None
-    price: str | None = None
-    status: str | None = None
-    refund: str | None = None
-    currency: str | None = None
-    recency: str | None = None
-    frequency: str | None = None
     more_statuses: tuple[str, ...] = ()
     flags: dict[str, Flag] = {}
 

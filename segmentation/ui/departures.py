@@ -20,7 +20,7 @@ def watch_this_visitor() -> None:
         return
     server, visitor = runtime.get_instance(), context.session_id
     # Sessions may be closed only from the server's own loop.
-    loop = cast("asyncio.Future[None]", server.stopped).get_loop()
+    loop = cast(asyncio.Future[None], server.stopped).get_loop()
 
     def look(absent: int) -> None:
         if server.is_active_session(visitor):
