@@ -25,7 +25,7 @@ def label(column: str) -> str:
         return _LABELS[column]
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", column):
         return column
-    spaced = (re.sub("(?<=[a-z])(?=[A-Z])", " ", column) if len(column) > 10 else column).replace("_", " ")
+    spaced = (re.sub("(?<=[a-z])(?=[A-Z])", " ", column) if len(column) > 8 else column).replace("_", " ")
     return sentence(spaced) if spaced.islower() else spaced
 
 

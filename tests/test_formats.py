@@ -10,7 +10,7 @@ import pytest
 
 import segmentation as sg
 from segmentation.limits import LOCAL
-from segmentation.reading import pieces
+from segmentation.reading import delimited, pieces
 from segmentation.reading.table import read_table
 from segmentation.recipe import Reading
 from tests.helpers import CUSTOMERS, HEADER, ROWS, codes, left_out, read, refuses, rfm, source
@@ -126,6 +126,14 @@ def test_a_file_as_people_save_it_gives_the_same_customers(content):
 )
 def test_encodings(name, encoding):
     assert name in rfm(CLEAN.replace("A,", f"{name},").encode(encoding))
+
+
+def test_one_late_accent_is_found_or_named(monkeypatch):
+    content = (HEADER + ROWS * 30_000 + "José,9,2024-03-01,5\n").encode("cp1252")
+    assert "José" in rfm(content)
+    monkeypatch.setattr(delimited, "_EXAMINED_BYTES", 1000)
+    with refuses("not UTF-8 text throughout.*cp1252"):
+        read(content)
 
 
 def test_another_encoding_can_be_named():

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from segmentation.errors import Note, SegmentationError
-from segmentation.limits import Limits
+from segmentation.limits import MB, Limits
 from segmentation.reading.column import Column
 from segmentation.reading.dialect import HEAD_BYTES, Dialect, as_plain_csv, find_dialect, find_separator, head_of
 from segmentation.reading.grid import Grid
@@ -21,11 +21,13 @@ from segmentation.reading.misfits import refuse_open_quotes, with_misfits
 from segmentation.reading.source import EXPORT_AGAIN
 from segmentation.wording import listing, quoted
 
+# All of nearly any file. The detector copies what it examines, which for the largest would double the memory.
+_EXAMINED_BYTES = 128 * MB
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "mac-roman"]
 
 
 def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
-    chosen = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    chosen = encoding or chardet.detect(data, max_bytes=_EXAMINED_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if chosen is None:
         raise _not_a_table()
     try:
@@ -37,7 +39,9 @@ def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
         ) from None
     except (csv.Error, pa.ArrowInvalid) as error:
         if "UTF8" in str(error):
-            raise SegmentationError("The file is not UTF-8 text.", "Name its encoding with --encoding.") from None
+            raise SegmentationError(
+                "The file is not UTF-8 text throughout.", "Name its encoding, often cp1252, with --encoding."
+            ) from None
         raise SegmentationError(
             "A row or cell is longer than the limit. A quotation mark is probably never closed.", EXPORT_AGAIN
         ) from None
