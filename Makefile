@@ -15,6 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The warehouse suite also needs the postgres and spark extras.
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
