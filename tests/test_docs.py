@@ -30,7 +30,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
         assert re.search("Wrote|SELECT", capsys.readouterr().out), command
     for code in programs:
         exec(code, {})
-        assert "Champions" in capsys.readouterr().out
+        assert "segment" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

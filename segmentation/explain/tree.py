@@ -1,5 +1,6 @@
 """A decision tree in original units, with thresholds that a person would say."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -13,6 +14,8 @@ from segmentation.wording import roundest
 LEAVES_PER_SEGMENT = 3
 _TRAINING_ROWS = 8_000
 _WORTH_A_RULE = 0.002
+# Twelve segments among twenty customers make scikit-learn suspect a regression.
+warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
 
 
 class Node(Record):
