@@ -187,6 +187,7 @@ DAMAGED = {
     "cut workbook": (SAME["xlsx"][:900], "cut short"),
     "cut parquet": (SAME["parquet"][:500], "cut short"),
     "cut csv": (HEADER + ROWS * 5 + "C,9,2024-0", "cut short"),
+    "cut in a character": ((HEADER + ROWS * 5 + "上海,9,上").encode()[:-1], "cut short"),
     "password": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "password"),
     "picture": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
     "pdf": (b"%PDF-1.7\n1 0 obj", "not a table"),

@@ -34,7 +34,7 @@ def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
         grid = _read(data, codecs.lookup(chosen).name, limits)
     except (LookupError, UnicodeError):
         raise SegmentationError(
-            f"The file cannot be read as {quoted(chosen)} text.",
+            f"The file cannot be read as {quoted(chosen)} text, or was cut short.",
             "Name its encoding with --encoding, or save it as UTF-8.",
         ) from None
     except (csv.Error, pa.ArrowInvalid) as error:
@@ -77,7 +77,10 @@ def _parse(data: bytes, dialect: Dialect) -> Grid:
     ragged: list[arrow_csv.InvalidRow] = []
     try:
         table = _arrow_table(data, dialect, None)
-    except pa.ArrowInvalid:
+    except pa.ArrowInvalid as error:
+        if "UTF8" in str(error):
+            raise
+        data.decode(dialect.encoding)  # Arrow cannot report an undecodable short row except by printing a traceback.
         # Only a single thread knows the row numbers, so the fast way is tried first.
         table = _arrow_table(data, dialect, ragged)
     numbers = np.array([row.number - dialect.lines_above - 1 for row in ragged], dtype=np.int32)
