@@ -109,8 +109,7 @@ class Model:
 
     def score(self, data: Data, **options: Any) -> Result:
         """Places the customers with the saved numbers. Takes reading options only."""
-        study, recipe = self._study(data, options)
-        return _result(study, recipe)
+        return _result(*self._study(data, options))
 
     def refit(self, data: Data, **options: Any) -> Result:
         """Fits again with the saved choices. Names and colours carry over where they are still true."""
@@ -132,7 +131,7 @@ class Model:
         from segmentation.warehouse.labelling import labelling_sql
         from segmentation.warehouse.syntax import in_dialect
 
-        return in_dialect(labelling_sql(self.learned, table, _date(as_of) if as_of else None, use_rules), dialect)
+        return in_dialect(labelling_sql(self.learned, table, _date(as_of), use_rules), dialect)
 
     def label_table(
         self,
@@ -153,9 +152,7 @@ class Model:
             raise SegmentationError(
                 "The segments would replace the table that they are made from.", "Name another table."
             )
-        engine_for(connection).write(
-            labelling_sql(self.learned, table, _date(as_of) if as_of else None, use_rules), into, replace
-        )
+        engine_for(connection).write(labelling_sql(self.learned, table, _date(as_of), use_rules), into, replace)
 
     def _study(self, data: Data, options: dict[str, Any]) -> tuple[Study, Recipe]:
         study, recipe = Study(_sources(data), self.learned), recipe_of(self.learned).changed(**options)
@@ -223,5 +220,5 @@ def _result(study: Study, recipe: Recipe) -> Result:
     return Result(report.customers, _paths(study), report=report, recipe=recipe)
 
 
-def _date(given: Date) -> dt.date:
-    return Recipe().changed(as_of=given)["as_of"]
+def _date(given: Date | None) -> dt.date | None:
+    return Recipe().changed(as_of=given or None)["as_of"]

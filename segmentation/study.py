@@ -205,9 +205,8 @@ class Study:
             return Grid.fit(rfm_values(features.space, features.customers.rfm, features.values)), None
         if recipe.fitting.method == "dbscan":
             density = self.density(recipe)
-            return density.fit(recipe.fitting.eps or density.suggested_radius), SAMPLE_SIZE if len(
-                cloud
-            ) > SAMPLE_SIZE else None
+            rule = density.fit(recipe.fitting.eps or density.suggested_radius)
+            return rule, SAMPLE_SIZE if len(cloud) > SAMPLE_SIZE else None
         sweep = self.sweep(recipe)
         return sweep.split(self.k(recipe)).fit.rule, sweep.divider.sample_size
 

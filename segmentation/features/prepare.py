@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from segmentation.recipe import Preparing, Skew
 from segmentation.types import Floats, Mask
 from segmentation.wording import count, label, listing, number, quoted
 
+T = TypeVar("T")
 MAX_CATEGORIES = 20
 MAX_INPUTS = 200
 
@@ -109,6 +111,10 @@ def find_feature(customers: Customers, wanted: str) -> str:
     return matches[0]
 
 
+def _by_column(customers: Customers, settings: dict[str, T]) -> dict[str, T]:
+    return {find_feature(customers, name): setting for name, setting in settings.items()}
+
+
 def _chosen(customers: Customers, choices: Preparing) -> list[str]:
     if choices.features is None and not default_features(customers):
         raise SegmentationError(
@@ -119,7 +125,7 @@ def _chosen(customers: Customers, choices: Preparing) -> list[str]:
     if not wanted:
         raise SegmentationError("No feature is chosen.", "Choose at least one.")
     columns = list(dict.fromkeys(find_feature(customers, name) for name in wanted))
-    weights = {find_feature(customers, name): weight for name, weight in choices.weights.items()}
+    weights = _by_column(customers, choices.weights)
     columns = [name for name in columns if weights.get(name, 1) > 0]
     if not columns:
         raise SegmentationError("Every feature's weight is zero.", "Give at least one a weight above zero.")
@@ -136,8 +142,8 @@ def _is_numeric(customers: Customers, name: str) -> bool:
 def _inputs(
     members: pd.DataFrame, numeric: list[str], customers: Customers, choices: Preparing, notes: list[Note]
 ) -> tuple[Input, ...]:
-    skews = {find_feature(customers, name): skew for name, skew in choices.skews.items()}
-    weights = {find_feature(customers, name): weight for name, weight in choices.weights.items()}
+    skews = _by_column(customers, choices.skews)
+    weights = _by_column(customers, choices.weights)
     constant = [name for name in members if not _varies(members[name], name in numeric)]
     if len(constant) == members.shape[1]:
         raise SegmentationError(

@@ -14,21 +14,14 @@ _SAVE_AGAIN = "Use the model.json that the dashboard or the segment command save
 
 
 def model_to_bytes(model: Model) -> bytes:
-    text = json.dumps(
-        model.model_dump(mode="json", exclude={"recipe", "tree"}) | _compact(model), indent=1, ensure_ascii=False
-    )
+    content = model.model_dump(mode="json", exclude={"recipe", "tree"})
+    # Every choice is written out, so that a later change of defaults cannot alter a saved model.
+    content["recipe"] = model.recipe.model_dump(mode="json", include=MODEL_STAGES)
+    content["tree"] = model.tree.model_dump(exclude_none=True)
+    text = json.dumps(content, indent=1, ensure_ascii=False)
     # A list of numbers reads better on one line. Line breaks occur only between JSON's own tokens.
-    return (
-        re.sub(r"\[\n[-+\d.e,\s]*\]", lambda found: "[" + " ".join(found[0][1:-1].split()) + "]", text).encode() + b"\n"
-    )
-
-
-def _compact(model: Model) -> dict[str, object]:
-    """Every choice is written out, so that a later change of defaults cannot alter a saved model."""
-    return {
-        "recipe": model.recipe.model_dump(mode="json", include=MODEL_STAGES),
-        "tree": model.tree.model_dump(exclude_none=True),
-    }
+    text = re.sub(r"\[\n[-+\d.e,\s]*\]", lambda found: "[" + " ".join(found[0][1:-1].split()) + "]", text)
+    return text.encode() + b"\n"
 
 
 def model_from_bytes(data: bytes, limits: Limits) -> Model:
