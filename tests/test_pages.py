@@ -2,6 +2,8 @@ import threading
 
 import pytest
 
+import segmentation as sg
+from segmentation.reading.source import Source
 from segmentation.recipe import Recipe
 from segmentation.ui import link, messages, work
 from segmentation.ui.frame import PAGES
@@ -84,6 +86,14 @@ def test_a_merge_leaves_the_other_names_alone():
     before = {card.customers: card.name for card in own.report().cards if card.number not in (3, 8)}
     own.merge([3, 8])
     assert before.items() < {card.customers: card.name for card in own.report().cards}.items()
+
+
+def test_a_model_loaded_after_the_file_reads_it_as_scoring_would(shop_file):
+    model, own = sg.segment(shop_file, k=4, status="").model, Session()
+    own.open([Source.of(shop_file)])
+    own.change(as_of="2025-11-30")
+    own.use_model(model.learned)
+    assert own.report().frame().equals(model.score(shop_file, as_of="2025-11-30").customers)
 
 
 def test_a_link_keeps_choices_but_no_customer():

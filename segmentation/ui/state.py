@@ -145,11 +145,11 @@ class Session:
 
     def use_model(self, model: Model | None) -> None:
         """What was settled about the open file, such as its sheet, still holds."""
-        self.saved, reading = model, self.recipe.reading
+        self.saved, answers = model, self.recipe.reading.model_dump(exclude_defaults=True)
         self.reset()
         if self.study:
             self.open(self.study.sources, self.sample)
-            self.recipe = self.recipe.model_copy(update={"reading": reading})
+            self.settle(**answers)
 
 
 def session() -> Session:
