@@ -1,6 +1,7 @@
 """Does the outlook foretell anything, and how fast is it made?"""
 
 import datetime as dt
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,12 @@ import segmentation as sg
 from benchmarks.data import SEED, Data
 from benchmarks.measure import faster, timed
 from sample_data import generate
+from segmentation.campaign.experiment import experiment_of
 from segmentation.campaign.groups import Groups
 from segmentation.campaign.lift import Draws
-from segmentation.campaign.outcomes import outcomes_of
 from segmentation.outlook.fit import fit_forecast
 from segmentation.outlook.outlook import usual_horizon
+from segmentation.types import Floats
 
 
 def run(data: Data) -> None:
@@ -41,11 +43,11 @@ def speed(data: Data) -> None:
     from lifetimes import GammaGammaFitter, ModifiedBetaGeoFitter
 
     def peer(frame: pd.DataFrame) -> pd.Series:
-        last, average = frame.tenure_days - frame.recency_days, frame.monetary / frame.frequency
-        history = np.minimum(frame.frequency - 1, last), last, frame.tenure_days
-        purchases, spend = ModifiedBetaGeoFitter().fit(*history), GammaGammaFitter().fit(frame.frequency, average)
+        last, average = frame.tenure_days - frame.recency_days, frame.monetary / frame.purchase_days
+        history = frame.purchase_days - 1, last, frame.tenure_days
+        purchases, spend = ModifiedBetaGeoFitter().fit(*history), GammaGammaFitter().fit(frame.purchase_days, average)
         orders = purchases.conditional_expected_number_of_purchases_up_to_time(90, *history)
-        return orders * spend.conditional_expected_average_profit(frame.frequency, average)
+        return orders * spend.conditional_expected_average_profit(frame.purchase_days, average)
 
     for size, target in ((20_000, None), (1_000_000, 10)):
         frame = sg.rfm(generate.orders(size, SEED)).as_read.frame.query("monetary > 0")
@@ -56,18 +58,31 @@ def speed(data: Data) -> None:
 
 
 def false_alarms(data: Data, draws: int = 1000) -> None:
-    """No campaign was sent, and a tenth is held back at random over each log's last 30 days."""
+    """A tenth is held back at random over each log's last 30 days, and the others are given a known effect."""
+    random = np.random.default_rng(SEED)
+    effects = {
+        "none": lambda spend: spend,
+        "60% stop buying": lambda spend: spend * (random.random(len(spend)) < 0.4),
+        "all spend 60% less": lambda spend: spend * 0.4,
+        "all spend half more": lambda spend: spend * 1.5,
+        "8% order once more": lambda spend: spend + (random.random(len(spend)) < 0.08) * spend[spend > 0].mean(),
+        "the large orders shrink": lambda spend: np.minimum(spend, np.median(spend[spend > 0])),
+    }
+
+    def held(members: pd.DataFrame, effect: Callable[[Floats], Floats]) -> bool:
+        usual, is_control = members.spend.to_numpy(), random.permutation(len(members)) < len(members) // 10
+        spend = np.where(is_control, usual, effect(usual))
+        lift = Draws.of(spend, is_control, members[["expected", "spent_before"]].to_numpy()).lift()
+        return lift.low is None or lift.low <= (spend - usual)[~is_control].mean() <= lift.high
+
     for path in [data.retail, *data.logs]:
-        read, random, shares = sg.rfm(path), np.random.default_rng(SEED), []
+        read = sg.rfm(path)
         end, log = read.as_read.as_of, read.study.data.order_log(read.recipe.reading)
         members = read.customers[["customer_id"]].assign(email=None, is_control=lambda table: table.index % 2 == 0)
-        found = outcomes_of(Groups(members), log, end - dt.timedelta(29), end, None)
-        before = np.c_[found.expected, found.spent_before]
-        for rows in (np.flatnonzero(found.spent_before), np.argsort(-found.spent_before)[:200]):
-            controls = (random.permutation(len(rows)) < len(rows) // 10 for _ in range(draws))
-            lifts = [Draws.of(found.spend[rows], control, before[rows]).lift() for control in controls]
-            shares.append(np.mean([lift.verdict != "too small to tell" for lift in lifts]))
-        print(
-            f"{path.name:<30} effects seen: {shares[0]:.1%} of all customers, {shares[1]:.1%} of the best 200",
-            flush=True,
-        )
+        members = experiment_of(Groups(members), log, end - dt.timedelta(29), end, None, None).members
+        members, best = members[members.spent_before != 0], members.nlargest(200, "spent_before")
+        trials = [(name, members, effect) for name, effect in effects.items()] + [
+            ("none, best 200", best, effects["none"])
+        ]
+        shares = [f"{name} {np.mean([held(some, effect) for _ in range(draws)]):.1%}" for name, some, effect in trials]
+        print(f"{path.name}: the range held the true lift. {'; '.join(shares)}", flush=True)

@@ -51,7 +51,7 @@ st.caption(privacy())
 customers = None
 if session.has_file:
     with st.container(border=True), messages.error_boundary("reading"):
-        customers = session.study.customers(session.recipe.reading)
+        customers = session.study.labelled(session.recipe)
         what_was_found(customers)
     if customers and session.sample and is_demo():
         segments = overview(session.study, session.recipe)

@@ -6,7 +6,7 @@ from segmentation.analyses import traits
 from segmentation.analyses.profiles import profile_table
 from segmentation.analyses.rules import rules
 from segmentation.export.delimited import to_csv
-from segmentation.export.files import EXPORTS, export
+from segmentation.export.files import EXPORTS, export_document
 from segmentation.ui import frame, messages, models, widgets
 from segmentation.ui.controls import option
 from segmentation.ui.sql import sql_form
@@ -20,7 +20,7 @@ segmentation = report.segmentation
 
 
 def file_button(title: str, kind: str) -> None:
-    widgets.download(title, EXPORTS[kind], lambda: export(kind, report))
+    widgets.download(title, EXPORTS[kind], lambda: export_document(kind, report.document()))
 
 
 def tables() -> None:

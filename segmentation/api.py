@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from segmentation.analyses import backtest as backtesting
+from segmentation.analyses.audience import audience
 from segmentation.analyses.campaign_result import CampaignResult, campaign_result
 from segmentation.analyses.cohorts import Cohorts
 from segmentation.analyses.cohorts import cohorts as cohorts_of
@@ -24,19 +25,31 @@ from segmentation.errors import Note, SegmentationError
 from segmentation.export import files
 from segmentation.export.delimited import to_csv, to_json
 from segmentation.export.folder import write_all, write_campaign, write_result
+from segmentation.export.lists import to_zip
 from segmentation.limits import LOCAL
 from segmentation.model import model as stored
 from segmentation.model.file import model_from_bytes, model_to_bytes
 from segmentation.options import takes_options
 from segmentation.reading.source import Source
-from segmentation.recipe import Costs, Exporting, Fitting, Naming, Preparing, Reading, Recipe, Reviewing, Shaping
+from segmentation.recipe import (
+    Costs,
+    Exporting,
+    Fitting,
+    Naming,
+    Preparing,
+    Reading,
+    Recipe,
+    Reviewing,
+    Shaping,
+    Wording,
+)
 from segmentation.report import Report
 from segmentation.schema.roles import Roles
 from segmentation.study.study import Study, recipe_of
 
 Data: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
 Date = str | dt.date
-_SEGMENTING = (Reading, Preparing, Fitting, Shaping, Naming)
+_SEGMENTING = (Reading, Wording, Preparing, Fitting, Shaping, Naming)
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,7 @@ class Read:
 
     @property
     def as_read(self) -> Customers:
-        return self.study.customers(self.recipe.reading)
+        return self.study.labelled(self.recipe)
 
     @cached_property
     def customers(self) -> pd.DataFrame:
@@ -65,7 +78,7 @@ class Read:
     @property
     def left_out(self) -> pd.DataFrame:
         """The rows that were not used, with their row numbers and reasons."""
-        return self.as_read.left_out(None)
+        return self.study.data.left_out(self.recipe.reading)
 
     def save(self, folder: str | Path, left_out: bool = False) -> list[str]:
         """Writes what the command line writes, and returns the files' names."""
@@ -111,7 +124,7 @@ class Result(Read):
     @property
     def traits(self) -> pd.DataFrame:
         """The columns of traits.csv: each segment against each value of the file's other columns."""
-        return TraitsSection(self.report.segmentation).table()
+        return TraitsSection(self.report.segmentation, self.report.overview.traits).table()
 
     @property
     def rules(self) -> pd.DataFrame:
@@ -128,11 +141,16 @@ class Result(Read):
 
         `export` adds any of "xlsx", "html", "pptx" and "lists".
         """
-        more = {files.EXPORTS[kind]: files.export(kind, self.report) for kind in files.kinds_of(export)}
+        more = {files.EXPORTS[kind]: self._export(kind) for kind in files.kinds_of(export)}
         if self.saves_model and not self.report.segmentation.is_scored:
             more["model.json"] = model_to_bytes(self.report.segmentation.model)
         more |= {name: to_csv(table) for name, table in self.report.files().items()}
         return self._write(folder, more, left_out)
+
+    def _export(self, kind: str) -> bytes:
+        if kind == "lists":
+            return to_zip(audience(self.study, self.recipe))
+        return files.export_document(kind, self.report.document())
 
 
 @dataclass(frozen=True)
@@ -179,7 +197,7 @@ class Model:
         """Writes the model as JSON. After a failure, an older file is as it was."""
         write_all(Path(path).parent, {Path(path).name: model_to_bytes(self.learned)})
 
-    @takes_options(Reading, Naming, Reviewing, Exporting, Costs)
+    @takes_options(Reading, Wording, Naming, Reviewing, Exporting, Costs)
     def score(self, data: Data, **options: Any) -> Result:
         """Places the customers with the saved numbers. Nothing is refitted.
 
@@ -196,7 +214,7 @@ class Model:
         )
         return replace(_result(study, recipe.changed(**options)), protected=(self.path,) if self.path else ())
 
-    @takes_options(Reading)
+    @takes_options(Reading, Wording)
     def movement(self, data: Data, start: Date | None = None, end: Date | None = None, **options: Any) -> Movement:
         """Who changed segment between two dates of an order log or, without dates, from one file to a later one.
 
@@ -256,7 +274,7 @@ class Model:
         return study, recipe
 
 
-@takes_options(Reading)
+@takes_options(Reading, Wording)
 def rfm(data: Data, **options: Any) -> Read:
     """Reads a path, a DataFrame or a list of them into one row per customer, without segmenting.
 
@@ -277,7 +295,7 @@ def segment(data: Data, **options: Any) -> Result:
     return _result(Study(_sources(data)), Recipe().changed(**options))
 
 
-@takes_options(Reading, Preparing, Fitting)
+@takes_options(Reading, Wording, Preparing, Fitting)
 def compare_k(data: Data, stability: bool = True, **options: Any) -> pd.DataFrame:
     """One row of scores per K from 2 to 12. Without `stability`, that column and the tree's purity are left blank.
 
@@ -304,7 +322,7 @@ def backtest(data: Data, days: int = 90, **options: Any) -> Result:
     return Result(study, test.recipe, report, saves_model=False)
 
 
-@takes_options(Reading)
+@takes_options(Reading, Wording)
 def cohorts(data: Data, **options: Any) -> Cohorts:
     """An order log's customers by the month of their first purchase, and the time to their second.
 
@@ -313,25 +331,28 @@ def cohorts(data: Data, **options: Any) -> Cohorts:
     return cohorts_of(Study(_sources(data)), Recipe().changed(**options))
 
 
-@takes_options(Reading, Costs)
+@takes_options(Reading, Wording, Costs)
 def measure(
     groups: str | Path | pd.DataFrame,
     orders: Data,
     start: Date,
     end: Date,
     control_group: str | None = None,
+    held_since: Date | None = None,
     **options: Any,
 ) -> Measured:
     """A campaign's result from one day to another, both included.
 
     `groups` is a lists.zip, or a table with a customer ID and `group`, which is `control_group` or else "control"
-    for those held back. Someone with no order spent nothing.
+    for those held back. Someone with no order spent nothing. `held_since` is the day from which a standing control
+    group has been held back.
 
     >>> sg.measure("lists.zip", "orders.csv", "2025-12-01", "2025-12-31").summary["campaign"]  # doctest: +SKIP
     """
-    recipe = Recipe().changed(**options | {"kind": "orders"}, start=start, end=end, control_group=control_group)
+    measuring = {"start": start, "end": end, "control_group": control_group, "held_since": held_since}
+    recipe = Recipe().changed(**options | {"kind": "orders"}, **measuring)
     source, data = Source.of(groups), Study(_sources(orders)).data
-    result = campaign_result(source, data, recipe.reading, recipe.measuring, recipe.costs)
+    result = campaign_result(source, data, recipe)
     inputs = tuple(each.content for each in (source, *data.sources) if isinstance(each.content, Path))
     return Measured(result, data.roles(recipe.reading), inputs)
 

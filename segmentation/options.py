@@ -12,6 +12,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
+class Role:
+    """What a column can be to the reader, in which `kinds` of file.
+
+    A role that `shapes` the figures stays as a saved model had it, with or without a column. One that only
+    `describes` the lines changes no customer's figures, so a later file or a warehouse table can do without it.
+    """
+
+    kinds: tuple[str, ...] = ("orders",)
+    holds_numbers: bool = False
+    shapes: bool = False
+    describes: bool = False
+    # In a customer table, where that differs.
+    table_label: str = ""
+
+
+@dataclass(frozen=True)
 class Option:
     """`words` gives each allowed value in the analyst's words, and `unset` says what None means.
 
@@ -30,6 +46,7 @@ class Option:
     metavar: str | None = None
     repeats: bool = False
     place: str = ""
+    role: Role | None = None
     # Filled in from the field that the option is declared on.
     name: str = ""
     annotation: Any = None

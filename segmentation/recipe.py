@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from segmentation.errors import SegmentationError
-from segmentation.options import option, options_of
+from segmentation.options import Role, option, options_of
 from segmentation.types import Record
 
 Skew = Literal["auto", "none", "log", "percentile", "quantile", "tukey"]
@@ -36,8 +36,8 @@ GridMeasure = Literal["recency", "frequency", "spend"]
 GRID_MEASURES: tuple[GridMeasure, ...] = ("recency", "frequency", "spend")
 
 MAX_K = 12
-# The stages that decide the segments, and so are saved with a model.
-MODEL_STAGES = {"reading", "preparing", "fitting", "shaping"}
+# The stages that make and name the segments, and so are saved with a model.
+MODEL_STAGES = {"reading", "wording", "preparing", "fitting", "shaping"}
 # Each is a module of that name in `clustering`.
 METHODS = {"kmeans": "K-means", "kmedoids": "K-medoids", "ward": "Ward", "dbscan": "DBSCAN", "rfm": "RFM grid"}
 SKEWS = {
@@ -60,31 +60,70 @@ def _typed_rate(text: str) -> str:
     return text.replace(",", ".")
 
 
-def _column(label: str, help: str) -> Any:
-    return option(None, label, help, metavar="COLUMN")
+def _column(label: str, help: str, **role: Any) -> Any:
+    return option(None, label, help, metavar="COLUMN", role=Role(**role))
+
+
+_BOTH, _TABLES = ("orders", "customers"), ("customers",)
 
 
 class Columns(Record):
     """The column that plays each role."""
 
-    customer: str | None = _column("Customer", 'The customer ID. Columns are guessed when absent; "" means none.')
-    email: str | None = _column("Email", "The email address. It stands in where a row has no customer ID.")
-    order: str | None = _column("Order number", "Rows of one customer with the same number are one order.")
-    date: str | None = _column("Order date", "The order's date, or a customer table's last purchase.")
-    amount: str | None = _column("Amount", "What was paid, or a customer table's total spend.")
-    quantity: str | None = _column("Quantity", "Multiplied by the unit price where there is no amount.")
-    price: str | None = _column("Unit price", "Multiplied by the quantity where there is no amount.")
-    discount: str | None = _column("Discount", "Taken off quantity × price.")
+    customer: str | None = _column(
+        "Customer", 'The customer ID. Columns are guessed when absent; "" means none.', kinds=_BOTH
+    )
+    recency: str | None = _column(
+        "Time since last order",
+        "A customer table's time since the last purchase.",
+        kinds=_TABLES,
+        holds_numbers=True,
+        shapes=True,
+    )
+    date: str | None = _column(
+        "Order date",
+        "The order's date, or a customer table's last purchase.",
+        kinds=_BOTH,
+        shapes=True,
+        table_label="Last order date",
+    )
+    frequency: str | None = _column(
+        "Orders", "A customer table's number of purchases.", kinds=_TABLES, holds_numbers=True, shapes=True
+    )
+    amount: str | None = _column(
+        "Amount",
+        "What was paid, or a customer table's total spend.",
+        kinds=_BOTH,
+        holds_numbers=True,
+        shapes=True,
+        table_label="Total spend",
+    )
+    order: str | None = _column("Order number", "Rows of one customer with the same number are one order.", shapes=True)
+    quantity: str | None = _column("Quantity", "Multiplied by the unit price or the line's price.", holds_numbers=True)
+    price: str | None = _column(
+        "Unit price", "Multiplied by the quantity where there is no amount.", holds_numbers=True, shapes=True
+    )
+    discount: str | None = _column("Discount", "Taken off quantity × price.", holds_numbers=True, shapes=True)
     status: str | None = _column("Status", "Says which orders were cancelled, refunded or never paid.")
-    refund: str | None = _column("Refunded amount", "Taken off the order's amount.")
-    currency: str | None = _column("Currency", "The currency that the amount is in.")
-    profit: str | None = _column("Profit", "What the row earned, after its costs.")
-    cost: str | None = _column("Cost of goods", "Taken off the amount to give the profit.")
-    recency: str | None = _column("Time since last order", "A customer table's time since the last purchase.")
-    frequency: str | None = _column("Orders", "A customer table's number of purchases.")
+    refund: str | None = _column("Refunded amount", "Taken off the order's amount.", holds_numbers=True)
+    currency: str | None = _column("Currency", "The currency that the amount is in.", kinds=_BOTH)
+    email: str | None = _column("Email", "The email address. It stands in where a row has no customer ID.", kinds=_BOTH)
+    profit: str | None = _column("Profit", "What the row earned, after its costs.", kinds=_BOTH, holds_numbers=True)
+    cost: str | None = _column("Cost of goods", "Taken off the amount to give the profit.", holds_numbers=True)
+    product: str | None = _column("Product", "What the line sold.", describes=True)
+    category: str | None = _column("Category", "The kind of product.", describes=True)
+    line_price: str | None = _column(
+        "Line's price",
+        "Where the amount is the order's total, that is shared among its lines by this price × quantity.",
+        holds_numbers=True,
+        describes=True,
+    )
+    line_total: str | None = _column(
+        "Line's total", "As the line's price, but for its whole quantity.", holds_numbers=True, describes=True
+    )
 
 
-COLUMN_ROLES = tuple(Columns.model_fields)
+ROLES = {declared.name: declared.role for declared in options_of(Columns) if declared.role}
 
 
 class Reading(Columns):
@@ -206,14 +245,6 @@ class Reading(Columns):
         metavar="NAME=A,B,C",
         place="under “Columns” on the Prepare page",
     )
-    labels: dict[str, Annotated[str, Field(min_length=1, max_length=80)]] = option(
-        {},
-        "Labels",
-        "What to call a column in names, rules, charts and reports.",
-        flag="--label",
-        metavar="COLUMN=TEXT",
-        place="under “Columns” on the Prepare page",
-    )
     ignore: Names = option(
         (),
         "Ignored columns",
@@ -222,9 +253,6 @@ class Reading(Columns):
         repeats=True,
         place="under “Columns” on the Prepare page",
     )
-    currency_sign: Annotated[str, Field(max_length=8)] | None = option(
-        None, "Currency sign", "Shown with money. Nothing is converted.", unset="The file's own", metavar="SIGN"
-    )
     since: dt.date | None = option(None, "Use orders from", "Earlier rows are left out.")
     as_of: dt.date | None = option(
         None, "As-of date", "Days since the last order are counted from this day. Later rows are left out."
@@ -232,6 +260,24 @@ class Reading(Columns):
     skip_unreadable: bool = option(False, "Go on without unreadable rows", "They are listed in the receipt.")
     keep_last: bool = option(
         False, "Keep each customer's last row", "For a customer table or joined list in which a key repeats."
+    )
+
+
+class Wording(Record):
+    """How columns and money are spoken of. No figure depends on it."""
+
+    place: ClassVar[str] = Reading.place
+
+    labels: dict[str, Annotated[str, Field(min_length=1, max_length=80)]] = option(
+        {},
+        "Labels",
+        "What to call a column in names, rules, charts and reports.",
+        flag="--label",
+        metavar="COLUMN=TEXT",
+        place="under “Columns” on the Prepare page",
+    )
+    currency_sign: Annotated[str, Field(max_length=8)] | None = option(
+        None, "Currency sign", "Shown with money. Nothing is converted.", unset="The file's own", metavar="SIGN"
     )
 
 
@@ -513,6 +559,11 @@ class Measuring(Record):
         "What the column “group” says for those held back, if not “control”.",
         metavar="VALUE",
     )
+    held_since: dt.date | None = option(
+        None,
+        "Control group held back since",
+        "For a control group that earlier campaigns left out too: the first day of the first of them.",
+    )
 
 
 class Exporting(Record):
@@ -575,6 +626,12 @@ class Exporting(Record):
         step=5,
         metavar="PERCENT",
     )
+    campaign: Annotated[str, Field(min_length=1, max_length=80)] | None = option(
+        None,
+        "Campaign's name",
+        "The same name holds back the same people. Without one it is the as-of date, so each campaign draws afresh.",
+        metavar="NAME",
+    )
     european: bool = option(
         False, "Semicolons and decimal commas, for European Excel", "Write the lists with semicolons and commas."
     )
@@ -584,6 +641,7 @@ class Recipe(Record):
     """Stages are kept apart so that a change redoes only what follows it. Options are set by their flat names."""
 
     reading: Reading = Reading()
+    wording: Wording = Wording()
     preparing: Preparing = Preparing()
     fitting: Fitting = Fitting()
     shaping: Shaping = Shaping()

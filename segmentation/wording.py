@@ -13,6 +13,7 @@ _LABELS = {
     "monetary": "Total spend",
     "average_order_value": "Average order value",
     "tenure_days": "Days since first order",
+    "purchase_days": "Days with an order",
     "orders_per_month": "Orders per month",
     "days_between_orders": "Days between orders",
     "usual_gap_days": "Usual gap (days)",

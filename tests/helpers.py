@@ -69,3 +69,10 @@ def need(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
+
+
+def leaves(content, path=()):
+    if not isinstance(content, dict | list):
+        return {path: content}
+    parts = content.items() if isinstance(content, dict) else enumerate(content)
+    return {key: value for name, part in parts for key, value in leaves(part, (*path, name)).items()}

@@ -1,5 +1,6 @@
 """Whom a campaign goes to: the chosen segments, narrowed, willing, each person once, less the control group."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.analyses.members import random_keys
+from segmentation.campaign.groups import Draw
 from segmentation.data.baskets import BLANK
 from segmentation.data.columns import RESERVED
 from segmentation.data.customers import Customers
@@ -24,8 +26,12 @@ TO, OR = "..", "|"
 
 @dataclass(frozen=True)
 class Audience:
+    """`willing` marks those who accept marketing, and `reachable` each of those people once."""
+
     segmentation: Segmentation
     options: Exporting
+    willing: Mask
+    reachable: Mask
 
     @property
     def customers(self) -> Customers:
@@ -77,7 +83,7 @@ class Audience:
     def listed(self) -> Mask:
         """The control group too."""
         if self.options.ignore_consent:
-            return self.chosen & self.segmentation.placed.listed
+            return self.chosen & self.reachable
         if lost := self.customers.lost_consents:
             raise Question(
                 f"The saved model took consent from {listing(map(quoted, lost))}, which this file does not have.",
@@ -86,14 +92,31 @@ class Audience:
             )
         if self.customers.is_consent_in_doubt:
             raise _which_is_consent(list(self.customers.plan.roles.consents))
-        return self.chosen & self.segmentation.placed.reachable
+        return self.chosen & self.reachable
+
+    @cached_property
+    def usual_name(self) -> str:
+        """The as-of date. A table that has none goes by a checksum of its customers, which a newer one will change."""
+        customers = self.customers
+        if customers.as_of:
+            return str(customers.as_of)
+        columns = ["customer_id", *filter(None, (customers.rfm.recency, customers.rfm.frequency))]
+        return f"table {pd.util.hash_pandas_object(customers.frame[columns], index=False).sum() % 16**6:06x}"
+
+    @property
+    def draw(self) -> Draw:
+        name, is_narrowed = self.options.campaign, bool(self.options.target or self.options.where)
+        return Draw(
+            campaign=None if name == self.usual_name else name, as_of=self.customers.as_of, is_narrowed=is_narrowed
+        )
 
     @cached_property
     def held_back(self) -> Mask:
-        """By the person, the seed and the percentage alone, so that it is the same next month and at another K."""
+        """By the person, the campaign's name and the percentage alone, so that it is the same at another K."""
         held = np.zeros(len(self.customers), bool)
         if self.options.control:
-            tickets = random_keys(self.customers.people[self.listed], self.segmentation.model.recipe.fitting.seed)
+            name = self.options.campaign or self.usual_name
+            tickets = random_keys(self.customers.people[self.listed], zlib.crc32(name.encode(errors="replace")))
             held[self.listed] = tickets / 2.0**64 < self.options.control / 100
         return held
 
@@ -129,7 +152,7 @@ class Audience:
     def sentence(self) -> str:
         """Who is left out, and why."""
         consents, listed = self.customers.plan.roles.consents, self.listed
-        willing = self.chosen if self.options.ignore_consent else self.chosen & self.customers.willing
+        willing = self.chosen & self.willing
         if not consents:
             text = "Nobody was filtered out for consent: no column of the file is read as marketing consent."
         elif self.options.ignore_consent:
@@ -201,6 +224,19 @@ def _which_is_consent(names: list[str]) -> Question:
     )
 
 
+def _willing(study: Study, recipe: Recipe) -> Mask:
+    if recipe.exporting.ignore_consent:
+        return np.ones(len(study.customers(recipe.reading)), bool)
+    return study.data.willing(recipe.reading)
+
+
+@remembered(key=lambda study, recipe: [*study.partition_key(recipe), recipe.exporting.ignore_consent], keep=2)
+def reachable(study: Study, recipe: Recipe) -> Mask:
+    """Those whom the lists could hold: willing, and each person once."""
+    placed = study.segmentation(recipe).placed
+    return placed.customers.once_each(placed.labels, _willing(study, recipe))
+
+
 @remembered(key=lambda study, recipe: [*study.named_key(recipe), recipe.exporting], keep=2)
 def audience(study: Study, recipe: Recipe) -> Audience:
-    return Audience(study.segmentation(recipe), recipe.exporting)
+    return Audience(study.segmentation(recipe), recipe.exporting, _willing(study, recipe), reachable(study, recipe))

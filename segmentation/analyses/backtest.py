@@ -188,14 +188,15 @@ def backtest(study: Study, recipe: Recipe, days: int) -> Backtest:
 def beside_today(study: Study, recipe: Recipe, days: int) -> Backtest:
     test, today = backtest(study, recipe, days), study.segmentation(recipe).model
     then = test.segmentation
-    labels = place(today, study.customers(test.recipe.reading)).labels
+    customers = study.customers(test.recipe.reading)
+    labels = place(today, customers, study.basket_for(today, test.recipe.reading, customers)).labels
     shared = cross_table(then.placed.labels, labels, len(then.model.segments) + 1, len(today.segments) + 1)
     return replace(
         test, today={new + 1: today.segments[old] for new, old in successors(overlaps(shared)[1:, 1:]).items()}
     )
 
 
-@remembered("Segmenting the past", lambda study, past: (*study.fitting_key(past), past.shaping), keep=2)
+@remembered("Segmenting the past", lambda study, past: (*study.fitting_key(past), past.shaping, past.wording), keep=2)
 def _tested(study: Study, past: Recipe, days: int) -> Backtest:
     then = study.customers(past.reading)
     cut = then.as_of

@@ -10,7 +10,6 @@ import pandas as pd
 
 from segmentation.analyses.audience import Audience, audience
 from segmentation.campaign import money
-from segmentation.data.columns import HISTORY
 from segmentation.errors import Choice, Note
 from segmentation.presentation.section import Block, Facts, Section, Sheet, in_words, records
 from segmentation.presentation.slides import Rows, Slide
@@ -46,11 +45,11 @@ class CampaignPlan(Section):
         customers, outlook = self.audience.customers, self.audience.segmentation.model.outlook
         frame, days = customers.frame[self.audience.listed], self.options.campaign_days
         if outlook:
-            ahead = outlook.forecast.model_copy(update={"horizon_days": days}).of(frame[list(HISTORY)]).fillna(0)
+            ahead = outlook.forecast.model_copy(update={"horizon_days": days}).of(frame).fillna(0)
             chance, spend = ahead.chance_to_buy.to_numpy(), ahead.expected_spend.to_numpy()
         elif customers.history_days and customers.has_money:
             pace = days / (customers.history_days + 1)
-            chance = -np.expm1(-pace * frame.frequency.to_numpy())
+            chance = -np.expm1(-pace * frame.purchase_days.to_numpy())
             spend = pace * frame.monetary.clip(lower=0).to_numpy()
         else:
             return None
@@ -250,7 +249,15 @@ class CampaignPlan(Section):
 
     def summary(self) -> dict[str, Any]:
         overall = records(pd.DataFrame([self.overall]))[0]
-        return {"plan": {"days": self.options.campaign_days, "overall": overall, "segments": records(self.table)}}
+        name = self.options.campaign or self.audience.usual_name
+        return {
+            "plan": {
+                "campaign": name,
+                "days": self.options.campaign_days,
+                "overall": overall,
+                "segments": records(self.table),
+            }
+        }
 
     def blocks(self) -> list[Block]:
         return [f"{self.audience.headline()}.", *self._paragraphs(), Facts(self.shown(), holds_figures=True)]

@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from segmentation.campaign import money
+from segmentation.campaign.experiment import experiment_of
 from segmentation.campaign.groups import read_groups
-from segmentation.campaign.outcomes import outcomes_of
+from segmentation.campaign.lift import Lift
 from segmentation.campaign.trial import Comparison, Trial, run_trial
 from segmentation.data.labels import currency_sign
 from segmentation.errors import Note, SegmentationError
@@ -16,7 +17,7 @@ from segmentation.presentation.charts import BLUE, GREY, ORANGE, Chart, figure, 
 from segmentation.presentation.section import Block, Document, Facts, Section, Sheet, in_words, records
 from segmentation.presentation.slides import Bars, Rows, Slide
 from segmentation.reading.source import Source
-from segmentation.recipe import Costs, Measuring, Reading
+from segmentation.recipe import Costs, Recipe
 from segmentation.study.dataset import Dataset
 from segmentation.wording import (
     amount,
@@ -49,10 +50,6 @@ class CampaignResult(Section):
         return "Did the campaign work?"
 
     @property
-    def margin(self) -> float | None:
-        return money.margin_of(self.costs, self.trial.file_margin)
-
-    @property
     def notes(self) -> list[Note]:
         return [*self.trial.notes, *(note for note in self.remarks if note.warning)]
 
@@ -70,7 +67,7 @@ class CampaignResult(Section):
         size = f"{each} per contacted customer ({low} to {high})"
         if lift.verdict == "harmed":
             return f"The campaign harmed: spend changed by {size}"
-        if (self._profit(self.trial.overall, lift.lift) or 0) < 0:
+        if (profit := self._profit(self.trial.overall)) and profit.lift < 0:
             return f"The campaign helped sales, by {size}, but made a loss"
         return f"The campaign helped: it added {size}"
 
@@ -85,16 +82,16 @@ class CampaignResult(Section):
             return text
         extra = [self.cash(figures[name] * whole.contacted, roughly) for name in ("lift", "low", "high")]
         text += " Extra revenue is about {} ({} to {})".format(*extra)
-        if not self.margin:
+        if not (profit := self._profit(whole)):
             return f"{text}. Give the margin to see the profit."
-        profit = [self.cash(self._profit(whole, figures[name]) or 0, roughly) for name in ("lift", "low", "high")]
-        costs = (
-            "after costs"
-            if self.costs.contact_cost or self.costs.offer or self.costs.voucher
-            else "with no costs given"
-        )
-        text += ", and extra profit {} about {} ({} to {})".format(costs, *profit)
-        return f"{text}, at a margin of {percent(self.margin)}."
+        has_costs = self.costs.contact_cost or self.costs.offer or self.costs.voucher
+        text += f", and extra profit {'after costs' if has_costs else 'with no costs given'}"
+        text += f" about {self.cash(profit.lift, roughly)}"
+        if profit.low is not None and profit.high is not None:
+            text += f" ({self.cash(profit.low, roughly)} to {self.cash(profit.high, roughly)})"
+        if self.costs.margin:
+            return f"{text}, at a margin of {percent(self.costs.margin / 100)}."
+        return f"{text}, by what the file says that these orders earned."
 
     def segments_sentence(self) -> str:
         parts = [
@@ -120,18 +117,27 @@ class CampaignResult(Section):
     def scope(self) -> str:
         return f"Orders from {day(self.trial.start)} to {day(self.trial.end)}."
 
-    def _profit(self, group: Comparison, lift: float | None) -> float | None:
-        if lift is None or not self.margin:
+    def _profit(self, group: Comparison) -> Lift | None:
+        """For all the contacted, after the contacts. The file's own profit has the offer taken off already."""
+        if not (found := group.lift if self.costs.margin else group.profit):
             return None
-        size = group.contacted
-        buyers = round(group.contacted_bought * size)
-        return money.extra_profit(self.costs, self.margin, lift * size, size, group.contacted_spend * size, buyers)
+
+        def total(each: float) -> float:
+            if margin := self.costs.margin:
+                each = money.profit_at_margin(self.costs, margin / 100, each, group.purchases, group.contacted_bought)
+            return (each - self.costs.contact_cost) * group.contacted
+
+        return Lift(total(found.lift), *(None if end is None else total(end) for end in (found.low, found.high)))
 
     def _figures(self, group: Comparison) -> dict[str, Any]:
-        lift = vars(group.lift) if group.lift else dict.fromkeys(("lift", "low", "high"))
+        lift, profit = vars(group.lift) if group.lift else dict.fromkeys(("lift", "low", "high")), self._profit(group)
         extra = None if lift["lift"] is None else lift["lift"] * group.contacted
-        money_made = {"extra_revenue": extra, "extra_profit": self._profit(group, lift["lift"])}
-        return vars(group) | lift | {"verdict": group.verdict} | money_made
+        described = {name: value for name, value in vars(group).items() if name not in ("purchases", "profit")}
+        return (
+            described
+            | lift
+            | {"verdict": group.verdict, "extra_revenue": extra, "extra_profit": profit and profit.lift}
+        )
 
     def table(self) -> pd.DataFrame:
         """The columns of campaign.csv: all together, and then each segment."""
@@ -159,7 +165,7 @@ class CampaignResult(Section):
                     **{
                         title: "–" if figures[name] is None else self.cash(figures[name], roughly)
                         for title, name in (("Extra revenue", "extra_revenue"), ("Extra profit", "extra_profit"))
-                        if name == "extra_revenue" or self.margin
+                        if name == "extra_revenue" or self._profit(self.trial.overall)
                     },
                 }
             )
@@ -241,11 +247,10 @@ class CampaignResult(Section):
         return {"campaign.csv": self.table()}
 
 
-def campaign_result(
-    source: Source, orders: Dataset, reading: Reading, measuring: Measuring, costs: Costs
-) -> CampaignResult:
+def campaign_result(source: Source, orders: Dataset, recipe: Recipe) -> CampaignResult:
+    measuring = recipe.measuring
     start, end, cache = measuring.start, measuring.end, orders.cache
-    reading = reading.model_copy(update={"kind": "orders"})
+    reading = recipe.reading.model_copy(update={"kind": "orders"})
     control_group = measuring.control_group
     groups = cache.get(
         "groups",
@@ -259,8 +264,8 @@ def campaign_result(
         raise SegmentationError("The campaign's first and last day are needed.", "Give both dates.")
 
     def compare() -> Trial:
-        return run_trial(groups, outcomes_of(groups, log, start, end, reading.as_of), start, end)
+        return run_trial(experiment_of(groups, log, start, end, reading.as_of, measuring.held_since))
 
     trial = cache.get("trial", [source, reading, measuring], compare, "Comparing the groups", keep=2)
     names, remarks = f"{source.name}; {orders.name}", (*log.notes, *log.unusable())
-    return CampaignResult(trial, costs, currency_sign(log.plan, reading), names, remarks)
+    return CampaignResult(trial, recipe.costs, currency_sign(log.plan, recipe.wording), names, remarks)

@@ -11,9 +11,10 @@ import pandas as pd
 from segmentation.analyses.traits import best_sellers, comparison, subject
 from segmentation.data.columns import FORECASTS
 from segmentation.explain.profiles import EVERYONE
+from segmentation.explain.traits import Traits
 from segmentation.model.model import Segment
 from segmentation.model.segmentation import Segmentation
-from segmentation.types import Ints
+from segmentation.types import Ints, Mask
 from segmentation.wording import (
     count,
     number,
@@ -57,8 +58,11 @@ class Card:
 
 @dataclass(frozen=True)
 class CardMaker:
+    """`reachable` marks those whom the lists would hold. It is None while consent is in doubt."""
+
     segmentation: Segmentation
-    ignores_consent: bool
+    traits: Traits
+    reachable: Mask | None
 
     def cards(self) -> list[Card]:
         placed = self.segmentation.placed
@@ -80,8 +84,10 @@ class CardMaker:
                     revenue_share=None if revenue is None else revenue / total,
                     typical=self._typical(segment.number),
                     reachable=None if self._reachable is None else int(self._reachable[segment.number]),
-                    traits=[(subject(placed, t), comparison(placed, t)) for t in placed.traits.of(segment.number)],
-                    best_sellers=best_sellers(placed, segment.number),
+                    traits=[
+                        (subject(self.traits, t), comparison(self.traits, t)) for t in self.traits.of(segment.number)
+                    ],
+                    best_sellers=best_sellers(self.traits, segment.number),
                     **self._outlook(segment.number),
                     **self._profits.get(segment.number, {}),
                 )
@@ -91,10 +97,9 @@ class CardMaker:
     @cached_property
     def _reachable(self) -> Ints | None:
         placed = self.segmentation.placed
-        if placed.customers.is_consent_in_doubt and not self.ignores_consent:
+        if self.reachable is None:
             return None
-        listed = placed.listed if self.ignores_consent else placed.reachable
-        return np.bincount(placed.labels[listed], minlength=len(placed.model.segments) + 1)
+        return np.bincount(placed.labels[self.reachable], minlength=len(placed.model.segments) + 1)
 
     @cached_property
     def _profits(self) -> dict[int, dict[str, Any]]:
@@ -123,14 +128,14 @@ class CardMaker:
         if earned.get("profit", 0) < 0:
             return "They lose money as a whole. Review their prices and discounts before any offer."
         parts = [segment.action]
-        if trait := placed.traits.favourite(segment.number):
+        if trait := self.traits.favourite(segment.number):
             parts.append(
-                f"Lead with {quoted(subject(placed, trait), 70)}, a larger part of their spend than of others’."
+                f"Lead with {quoted(subject(self.traits, trait), 70)}, a larger part of their spend than of others’."
             )
         elif paying := [
             each
-            for each in placed.traits.best_sellers(segment.number)
-            if not placed.traits.loses_money(segment.number, each.column, each.value)
+            for each in self.traits.best_sellers(segment.number)
+            if not self.traits.loses_money(segment.number, each.column, each.value)
         ]:
             name = short_name(placed.customers.value_label(paying[0].column, paying[0].value))
             parts.append(f"Lead with a best seller of theirs, {quoted(name, 70)}.")

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from segmentation.analyses.features import feature_choices
-from segmentation.data.baskets import line_columns
+from segmentation.data.labels import labelled
 from segmentation.errors import SegmentationError
 from segmentation.explain.traits import varies
 from segmentation.features.grouping import not_by_default, rests_on_rfm
@@ -23,7 +23,8 @@ _SUBJECTS = {"product": "Product", "category": "Category", "discount": "Discount
 
 @remembered(key=Study.features_key, keep=2)
 def column_table(study: Study, recipe: Recipe) -> pd.DataFrame:
-    customers, in_use, rows = study.foreseen(recipe)[0], feature_choices(study, recipe)[0], []
+    customers = labelled(study.foreseen(recipe)[0], recipe.wording)
+    in_use, rows = feature_choices(study, recipe)[0], []
     reasons = {} if rests_on_rfm(customers) or recipe.preparing.features else not_by_default(customers)
     for name, info in customers.columns.items():
         if info.is_optional and name not in in_use:
@@ -37,21 +38,16 @@ def column_table(study: Study, recipe: Recipe) -> pd.DataFrame:
         if not varies(customers.frame[name]):
             why, use = "the same for everyone", IGNORED
         rows.append((name, kind if why == "ignored" else f"{kind}, {why}", customers.label(name), use))
-    for name, subject in lines(study, recipe).items():
+    for name, subject in study.data.line_columns(recipe.reading).items():
         use = FORMS if name == recipe.preparing.mix else IGNORED if name in customers.ignored else DESCRIBES
         rows.append((name, f"{_SUBJECTS[subject]} of the order lines", customers.label(name), use))
     return pd.DataFrame(rows, columns=["Column", "What it is", "Label", "Use"])
 
 
-def lines(study: Study, recipe: Recipe) -> Mapping[str, str]:
-    plan = study.customers(recipe.reading).plan
-    return line_columns(study.data.table(recipe.reading), plan) if plan.roles.kind == "orders" else {}
-
-
 @remembered(key=Study.features_key, keep=2)
 def mix_columns(study: Study, recipe: Recipe) -> dict[str, str]:
     """What shares of spend can be taken across, categories first, with their labels."""
-    customers, subjects = study.customers(recipe.reading), lines(study, recipe)
+    customers, subjects = study.labelled(recipe), study.data.line_columns(recipe.reading)
     order = ["category", "product", "other"]
     names = sorted((name for name in subjects if subjects[name] in order), key=lambda name: order.index(subjects[name]))
     if customers.plan.roles.kind == "customers":
@@ -61,7 +57,7 @@ def mix_columns(study: Study, recipe: Recipe) -> dict[str, str]:
 
 def addable(study: Study, recipe: Recipe) -> dict[str, str]:
     """The file's columns of numbers, with their labels."""
-    customers = study.customers(recipe.reading)
+    customers = study.labelled(recipe)
     names = [name for name, kind in customers.plan.columns.items() if kind == "number" and name in customers.columns]
     return {name: customers.label(name) for name in names if name not in customers.plan.sums}
 
@@ -69,13 +65,13 @@ def addable(study: Study, recipe: Recipe) -> dict[str, str]:
 def edited(study: Study, recipe: Recipe, column: str, edit: Mapping[str, str | None]) -> dict[str, Any]:
     reading, options = recipe.reading, dict[str, Any]()
     if "Label" in edit:
-        others = {name: text for name, text in reading.labels.items() if name != column}
+        others = {name: text for name, text in recipe.wording.labels.items() if name != column}
         options["labels"] = others | ({column: text} if (text := (edit["Label"] or "").strip()) else {})
     if not (use := edit.get("Use")):
         return options
     options["ignore"] = [name for name in reading.ignore if name != column] + ([column] if use == IGNORED else [])
     in_use, offered = feature_choices(study, recipe)
-    if column in lines(study, recipe):
+    if column in study.data.line_columns(recipe.reading):
         if use == FORMS:
             return options | {"mix": column, "features": None, "skews": {}, "weights": {}, "focus": False}
         return options | ({"mix": None, "focus": None} if column == recipe.preparing.mix else {})
@@ -97,7 +93,7 @@ def without_sum(recipe: Recipe, name: str) -> dict[str, Any]:
     reading, preparing = recipe.reading, recipe.preparing
     options: dict[str, Any] = {role: None for role, column in reading if column == name}
     options |= {"sums": {other: parts for other, parts in reading.sums.items() if other != name}}
-    options |= {"labels": {other: text for other, text in reading.labels.items() if other != name}}
+    options |= {"labels": {other: text for other, text in recipe.wording.labels.items() if other != name}}
     options |= {"ignore": [other for other in reading.ignore if other != name]}
     options |= {"where": {other: text for other, text in recipe.exporting.where.items() if other != name}}
     if name in (preparing.features or ()):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from segmentation.data.labels import labelled
 from segmentation.errors import Choice
 from segmentation.features.grouping import has_outlook, rests_on_rfm, wanted_features
 from segmentation.features.prepare import Features, choosable
@@ -20,7 +21,7 @@ from segmentation.wording import listing, number, percent, quoted, sentence
 
 def feature_choices(study: Study, recipe: Recipe) -> tuple[list[str], dict[str, str]]:
     """The features in use, and all that could be with their labels."""
-    customers, chosen = study.foreseen(recipe)[0], recipe.preparing.features
+    customers, chosen = labelled(study.foreseen(recipe)[0], recipe.wording), recipe.preparing.features
     in_use = list(dict.fromkeys(wanted_features(customers, recipe.preparing)))
     offered = [*(chosen or ()), *choosable(customers)]
     return in_use, {name: customers.label(name) if name in customers.columns else name for name in offered}
@@ -151,4 +152,6 @@ def groupings(study: Study, recipe: Recipe, mix: str | None) -> tuple[str, dict[
 def horizon(study: Study, recipe: Recipe) -> int | None:
     """The days that a forecast is for, or would be. None for a file that cannot have one."""
     customers = study.customers(recipe.reading)
-    return recipe.preparing.horizon or usual_horizon(customers) if customers.earlier and customers.has_money else None
+    if customers.plan.roles.kind != "orders" or not customers.has_money:
+        return None
+    return recipe.preparing.horizon or usual_horizon(customers)

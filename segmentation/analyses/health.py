@@ -9,6 +9,7 @@ from segmentation.analyses.features import correlations, distance_shares
 from segmentation.errors import Choice, Note
 from segmentation.evaluate.suggestion import STABLE, TINY, Suggestion
 from segmentation.evaluate.sweep import Sweep
+from segmentation.features.prepare import Features
 from segmentation.model.model import Model
 from segmentation.recipe import MAX_K, Fitting, Recipe
 from segmentation.study.study import Study, remembered
@@ -19,6 +20,7 @@ _RESHAPE = Choice("Handle skew automatically", {"skew": "auto", "skews": {}, "sc
 
 @dataclass(frozen=True)
 class HealthCheck:
+    features: Features
     sweep: Sweep
     recipe: Recipe
     model: Model
@@ -29,7 +31,7 @@ class HealthCheck:
         return checks + (list(self._fit(self.suggestion, self.model.recipe.shaping.k or 2)) if self.suggestion else [])
 
     def _dominance(self) -> Iterator[Note]:
-        shares, label = distance_shares(self.sweep.features), self.sweep.features.customers.label
+        shares, label = distance_shares(self.features), self.features.customers.label
         if self.model.mix:
             return
         if len(shares) > 1 and shares.max() > max(0.6, 1.6 / len(shares)) and self.sweep.method.uses_distances:
@@ -49,7 +51,7 @@ class HealthCheck:
             )
 
     def _correlation(self) -> Iterator[Note]:
-        table, label = correlations(self.sweep.features), self.sweep.features.customers.label
+        table, label = correlations(self.features), self.features.customers.label
         if (
             len(table) < 2
             or self.model.mix
@@ -64,7 +66,7 @@ class HealthCheck:
                 f"{quoted(label(first))} and {quoted(label(second))} say nearly the same (correlation "
                 f"{table.loc[first, second]:.2f}), so that one thing counts twice."
             )
-            rest = [name for name in self.sweep.features.space.columns if name != second]
+            rest = [name for name in self.features.space.columns if name != second]
             drop = Choice(f"Leave out {quoted(label(second), 30)}", {"features": rest})
             yield Note(
                 "correlated",
@@ -141,4 +143,6 @@ class HealthCheck:
 @remembered(key=Study.named_key)
 def health_checks(study: Study, recipe: Recipe) -> list[Note]:
     suggestion = study.suggestion(recipe) if study.compares_k(recipe) else None
-    return HealthCheck(study.sweep(recipe), recipe, study.segmentation(recipe).model, suggestion).findings()
+    return HealthCheck(
+        study.features(recipe), study.sweep(recipe), recipe, study.segmentation(recipe).model, suggestion
+    ).findings()

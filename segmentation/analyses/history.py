@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.data.columns import order_measures
+from segmentation.data.labels import labelled
 from segmentation.model.model import Model
 from segmentation.model.scoring import place, under_saved_names
 from segmentation.model.segmentation import Placed, Segmentation
@@ -27,10 +28,11 @@ def placed_on(study: Study, recipe: Recipe, dates: Sequence[dt.date], details: b
     model, log = study.segmentation(recipe).model, study.data.order_log(recipe.reading)
     needs_details = details or any(column not in order_measures(log.plan) for column in model.needs)
     for customers in log.customers_at([(date, model.plan.window_start(date)) for date in dates], needs_details):
-        yield place(model, under_saved_names(customers, model, recipe.reading.columns))
+        matched = labelled(under_saved_names(customers, model, recipe.reading.columns), recipe.wording)
+        yield place(model, matched, study.basket_for(model, recipe.reading, customers))
 
 
-@remembered("Placing customers month by month")
+@remembered("Placing customers month by month", Study.partition_key)
 def month_by_month(study: Study, recipe: Recipe, months: int = 12) -> pd.DataFrame:
     """Customers per segment (columns) at each month's end, and on the as-of date."""
     as_of, segments = study.customers(recipe.reading).as_of, len(study.segmentation(recipe).model.segments)

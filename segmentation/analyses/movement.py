@@ -188,7 +188,7 @@ def movement(study: Study, recipe: Recipe) -> Movement | None:
         moves = _moves_between_dates(study, recipe, start, end)
     else:
         return None
-    return Movement(moves, study.segmentation(recipe).model, study.customers(recipe.reading).currency_sign)
+    return Movement(moves, study.segmentation(recipe).model, study.labelled(recipe).currency_sign)
 
 
 def usual_start(study: Study, recipe: Recipe) -> dt.date:
@@ -206,8 +206,8 @@ def _moves_between_dates(study: Study, recipe: Recipe, start: dt.date, end: dt.d
 
 @remembered("Reading the earlier file", keep=2)
 def _moves_since_files(study: Study, recipe: Recipe, earlier: tuple[Source, ...]) -> Moves:
-    later, reading = study.segmentation(recipe), recipe.changed(as_of=None, since=None).reading
-    return Moves.between(Study(earlier, later.model, study.data.limits).scored(reading).placed, later.placed)
+    later, undated = study.segmentation(recipe), recipe.changed(as_of=None, since=None)
+    return Moves.between(Study(earlier, later.model, study.data.limits).scored(undated).placed, later.placed)
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
+from segmentation.analyses.audience import reachable
 from segmentation.analyses.cards import Card, CardMaker
+from segmentation.analyses.traits import traits_of
 from segmentation.data.columns import FORECASTS
+from segmentation.explain.traits import Traits
 from segmentation.model.model import UNPLACED_COLOUR, UNPLACED_NAMES
 from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.charts import Chart, donut, plain
@@ -34,11 +36,8 @@ from segmentation.wording import (
 @dataclass(frozen=True)
 class Overview:
     segmentation: Segmentation
-    ignores_consent: bool
-
-    @cached_property
-    def cards(self) -> list[Card]:
-        return CardMaker(self.segmentation, self.ignores_consent).cards()
+    traits: Traits
+    cards: list[Card]
 
     @property
     def slices(self) -> list[Card]:
@@ -235,15 +234,14 @@ class OverviewSection(Section):
         return [Slide("What to do about each segment", [table])] if cards else []
 
 
+@remembered(
+    "Describing the segments", lambda study, recipe: [*study.named_key(recipe), recipe.exporting.ignore_consent]
+)
 def overview(study: Study, recipe: Recipe) -> Overview:
-    return _overview(study, recipe, recipe.exporting.ignore_consent)
-
-
-@remembered("Describing the segments", Study.named_key)
-def _overview(study: Study, recipe: Recipe, ignores_consent: bool) -> Overview:
-    found = Overview(study.segmentation(recipe), ignores_consent)
-    assert found.cards  # Worked out here, where progress is shown.
-    return found
+    segmentation, traits = study.segmentation(recipe), traits_of(study, recipe)
+    in_doubt = segmentation.customers.is_consent_in_doubt and not recipe.exporting.ignore_consent
+    cards = CardMaker(segmentation, traits, None if in_doubt else reachable(study, recipe)).cards()
+    return Overview(segmentation, traits, cards)
 
 
 def section(study: Study, recipe: Recipe) -> Section:

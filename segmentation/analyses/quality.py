@@ -29,7 +29,7 @@ class Quality:
     means: dict[int, float]
 
 
-@remembered("Scoring the segments")
+@remembered("Scoring the segments", Study.partition_key)
 def quality(study: Study, recipe: Recipe) -> Quality:
     placed = study.segmentation(recipe).placed
     sample, everyone = silhouette_sample(placed.cloud), placed.labels[placed.rows] - 1

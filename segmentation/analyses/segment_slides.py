@@ -6,10 +6,11 @@ from segmentation.analyses.cards import Card
 from segmentation.analyses.overview import Overview
 from segmentation.analyses.rules import Rules
 from segmentation.analyses.traits import shown_values
-from segmentation.data.baskets import GOODS
 from segmentation.explain.profiles import EVERYONE
+from segmentation.explain.traits import Traits
 from segmentation.model.segmentation import Placed
 from segmentation.presentation.slides import Bars, Panel, Rows, Slide, Style, Text
+from segmentation.schema.line_columns import GOODS
 from segmentation.wording import compact, count, percent, short_names, shortened
 
 _BARS, _MEASURES = 6, 7
@@ -21,7 +22,7 @@ def segment_slides(overview: Overview) -> list[Slide]:
         revenue = f", {percent(card.revenue_share)} of revenue" if card.revenue_share is not None else ""
         panels = [
             _text(card, rules),
-            _by_column(placed, card) or _shares(overview, card) or _medians(placed, card),
+            _by_column(overview.traits, card) or _shares(overview, card) or _medians(placed, card),
         ]
         title = f"{card.name}: {percent(card.share)} of customers{revenue}"
         slides.append(Slide(title, panels, (6.4, 5.4), _figures(overview, card), accent=card.colour))
@@ -63,9 +64,9 @@ def _text(card: Card, rules: Rules) -> Text:
     return Text(paragraphs)
 
 
-def _by_column(placed: Placed, card: Card) -> Panel | None:
+def _by_column(traits: Traits, card: Card) -> Panel | None:
     """The column that sets the segment apart most or, failing that, its categories."""
-    traits, customers = placed.traits, placed.customers
+    customers = traits.customers
     telling = [trait for trait in traits.of(card.number) if trait.kind in ("spend", "customers")]
     goods = {name for name, basket in traits.baskets.items() if basket.subject in GOODS}
     columns = [trait.column for trait in telling if trait.value in traits.breakdowns[trait.column].values]

@@ -8,7 +8,6 @@ import numpy as np
 from segmentation.clustering.kmeans import KMeans
 from segmentation.clustering.method import method_of
 from segmentation.evaluate.sweep import Sweep
-from segmentation.features.prepare import prepare
 from segmentation.features.reshape import skewness
 from segmentation.presentation.charts import (
     BLUE,
@@ -44,7 +43,7 @@ def compare_skews(study: Study, recipe: Recipe, k: int) -> list[SkewOutcome]:
 @remembered("Trying each way of handling skew", Study.fitting_key)
 def _outcome(study: Study, recipe: Recipe, k: int) -> SkewOutcome:
     """Keeps only a few figures, since six sets of points would crowd the study's own out of memory."""
-    features = prepare(study.foreseen(recipe)[0], recipe.preparing)
+    features = study.prepare(recipe, recipe.preparing)
     method = method_of(recipe.fitting)
     sweep = Sweep((method if method.has_k else KMeans)(features, recipe.fitting))
     shares = np.sort(sweep.split(k).sizes)[::-1] / len(sweep.cloud)

@@ -1,14 +1,15 @@
 """Valuable customers who are overdue by their own rhythm, and one customer's orders over time."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.cohorts import purchases
+from segmentation.analyses.cohorts import orders_of
 from segmentation.data.columns import free_name
 from segmentation.outlook.rhythm import days_overdue, usual_gaps
-from segmentation.presentation.charts import BLUE, GREY, Chart, figure, titled
+from segmentation.presentation.charts import BLUE, GREY, ORANGE, Chart, figure, titled
 from segmentation.presentation.section import Section, Sheet
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study, remembered
@@ -71,9 +72,16 @@ def time_line(study: Study, recipe: Recipe, row: int) -> Chart | None:
     customers, outlook = segmentation.customers, segmentation.model.outlook
     if customers.plan.roles.kind != "orders" or customers.no_purchase[row]:
         return None
-    customer, orders = customers.frame.iloc[[row]], purchases(study, recipe)
-    orders = orders[orders.customer_id == customer.customer_id.iloc[0]]
-    gap, overdue, parts = usual_gaps(customer)[0], days_overdue(customer)[0], [f"{count(len(orders), 'order')}."]
+    customer, orders = customers.frame.iloc[[row]], orders_of(study, recipe)
+    orders = orders[(orders.customer_id == customer.customer_id.iloc[0]) & (orders.net != 0)]
+    orders = orders[orders.order_day.dt.date >= (customers.period[1] or dt.date.min)]
+    gap, overdue, refunds = usual_gaps(customer)[0], days_overdue(customer)[0], orders[orders.net < 0]
+    parts = [f"{count(orders.copies[orders.net > 0].sum(), 'order')}."]
+    if len(refunds) and customers.has_money:
+        parts.append(
+            f"Refunds, shown below zero, took back {customers.money(-refunds.net.sum())} and leave "
+            f"{customers.money(orders.net.sum())}."
+        )
     if gap > 0:
         late = f", and now {count(overdue, 'day')} overdue" if overdue else ""
         parts.append(f"Usually {count(round(gap), 'day')} apart{late}.")
@@ -85,7 +93,7 @@ def time_line(study: Study, recipe: Recipe, row: int) -> Chart | None:
         "mode": "markers",
         "x": orders.order_day.dt.strftime("%Y-%m-%d").tolist(),
         "y": orders.net.tolist(),
-        "marker": {"color": BLUE, "size": 9},
+        "marker": {"color": np.where(orders.net > 0, BLUE, ORANGE).tolist(), "size": 9},
         "hovertemplate": "%{x|%e %b %Y}: %{y:,.2f}<extra></extra>",
     }
     end = str(customers.as_of)

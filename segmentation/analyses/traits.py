@@ -9,63 +9,66 @@ import pandas as pd
 from segmentation.clustering.agreement import adjusted_rand
 from segmentation.data.columns import free_name
 from segmentation.explain.breakdowns import POOLED, Breakdown
-from segmentation.explain.traits import Trait, Traits
-from segmentation.model.segmentation import Placed, Segmentation
+from segmentation.explain.traits import Trait, Traits, is_yes_or_no
+from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.charts import Chart, heat_map
 from segmentation.presentation.section import Block, Facts, Section, Sheet, in_words
-from segmentation.reading.vocabulary import YES, key
 from segmentation.recipe import Recipe
-from segmentation.study.study import Study
+from segmentation.study.study import Study, remembered
 from segmentation.wording import percent, quoted, short_name, short_names, shortened
 
 _SHOWN_VALUES, _SHOWN_TRAITS = 12, 14
 _COLUMNS = ["segment", "column", "value", "customers", "spend", "share", "index"]
 
 
-def subject(placed: Placed, trait: Trait) -> str:
+@remembered(keep=2)
+def traits_of(study: Study, recipe: Recipe) -> Traits:
+    placed = study.segmentation(recipe).placed
+    baskets = study.data.baskets(recipe.reading)
+    return Traits(placed.customers, placed.labels, len(placed.model.segments), placed.model.columns, baskets)
+
+
+def subject(traits: Traits, trait: Trait) -> str:
     """A product or a category speaks for itself. Any other value needs its column."""
-    customers, basket = placed.customers, placed.traits.baskets.get(trait.column)
+    customers, basket = traits.customers, traits.baskets.get(trait.column)
     title, value = customers.label(trait.column), short_name(customers.value_label(trait.column, trait.value))
     if trait.kind in ("typical", "yes"):
         return title
-    if basket and key(value) in YES and len(basket.values) <= 3:
+    if basket and is_yes_or_no(basket.values):
         return f"{title}: yes"
     return value if basket and basket.subject != "other" and not value.isdigit() else f"{title}: {value}"
 
 
-def figure_of(placed: Placed, trait: Trait, value: float) -> str:
-    return placed.customers.say(trait.column, value) if trait.kind == "typical" else percent(value)
+def figure_of(traits: Traits, trait: Trait, value: float) -> str:
+    return traits.customers.say(trait.column, value) if trait.kind == "typical" else percent(value)
 
 
-def measure(placed: Placed, trait: Trait) -> str:
-    spend = "of spend" if placed.customers.has_money or trait.column in placed.customers.plan.sums else "of items"
+def measure(traits: Traits, trait: Trait) -> str:
+    spend = "of spend" if traits.customers.has_money or trait.column in traits.customers.plan.sums else "of items"
     return {"spend": spend, "customers": "of customers", "yes": "yes", "typical": "typically"}[trait.kind]
 
 
-def comparison(placed: Placed, trait: Trait) -> str:
-    own, others = (figure_of(placed, trait, value) for value in (trait.own, trait.others))
-    said = f"typically {own}" if trait.kind == "typical" else f"{own} {measure(placed, trait)}"
+def comparison(traits: Traits, trait: Trait) -> str:
+    own, others = (figure_of(traits, trait, value) for value in (trait.own, trait.others))
+    said = f"typically {own}" if trait.kind == "typical" else f"{own} {measure(traits, trait)}"
     return f"{said}, others {others}"
 
 
-def best_sellers(placed: Placed, segment: int) -> list[tuple[str, str]]:
-    what = "spend" if placed.customers.has_money or placed.customers.plan.sums else "items"
-    sellers = placed.traits.best_sellers(segment)
-    names = short_names([placed.customers.value_label(each.column, each.value) for each in sellers])
+def best_sellers(traits: Traits, segment: int) -> list[tuple[str, str]]:
+    what = "spend" if traits.customers.has_money or traits.customers.plan.sums else "items"
+    sellers = traits.best_sellers(segment)
+    names = short_names([traits.customers.value_label(each.column, each.value) for each in sellers])
     return [(name, f"{percent(each.share)} of {what}") for name, each in zip(names, sellers)]
 
 
 @dataclass(frozen=True)
 class TraitsSection(Section):
     segmentation: Segmentation
+    traits: Traits
 
     @property
     def title(self) -> str:
         return "What sets them apart"
-
-    @property
-    def traits(self) -> Traits:
-        return self.segmentation.placed.traits
 
     @property
     def columns(self) -> dict[str, str]:
@@ -79,12 +82,12 @@ class TraitsSection(Section):
         return self._said(self.traits.found[0])
 
     def _said(self, trait: Trait) -> str:
-        placed, name = self.segmentation.placed, self.segmentation.model.names[trait.segment]
-        return f"What sets {quoted(name, 90)} apart most: {subject(placed, trait)} ({comparison(placed, trait)})."
+        traits, name = self.traits, self.segmentation.model.names[trait.segment]
+        return f"What sets {quoted(name, 90)} apart most: {subject(traits, trait)} ({comparison(traits, trait)})."
 
     def overview_chart(self) -> Chart | None:
         """Every segment's traits, with each figure for all segments."""
-        placed, segments = self.segmentation.placed, self.segmentation.model.segments
+        traits, segments = self.traits, self.segmentation.model.segments
         shown: dict[tuple[str, str], Trait] = {}
         for turn in range(3):
             for trait in (trait for each in segments for trait in self.traits.of(each.number)[turn : turn + 1]):
@@ -97,10 +100,10 @@ class TraitsSection(Section):
         for trait in (trait for trait in self.traits.found if (trait.column, trait.value) in places):
             shade = min(1, 0.3 + trait.strength) * np.sign(trait.own - trait.others)
             shades[places[trait.column, trait.value], trait.segment - 1] = shade
-        texts = [[figure_of(placed, trait, value) for value in trait.figures] for trait in rows]
+        texts = [[figure_of(traits, trait, value) for value in trait.figures] for trait in rows]
         notes = {"yes": "share with yes", "typically": "typical"}
         names = [
-            f"{shortened(subject(placed, t), 44)} ({notes.get(measure(placed, t), '% ' + measure(placed, t))})"
+            f"{shortened(subject(traits, t), 44)} ({notes.get(measure(traits, t), '% ' + measure(traits, t))})"
             for t in rows
         ]
         caption = f"{self.sentence()} Blue is clearly above the others, and orange below."
@@ -199,4 +202,4 @@ def shown_values(breakdown: Breakdown, most: int) -> list[int]:
 
 
 def section(study: Study, recipe: Recipe) -> TraitsSection:
-    return TraitsSection(study.segmentation(recipe))
+    return TraitsSection(study.segmentation(recipe), traits_of(study, recipe))

@@ -1,5 +1,6 @@
 """Who was contacted and who was held back, from a lists.zip or from any table that says so."""
 
+import datetime as dt
 import io
 import zipfile
 import zlib
@@ -8,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 from segmentation.errors import Choice, Note, Question, SegmentationError
 from segmentation.limits import Limits
@@ -16,11 +18,23 @@ from segmentation.reading.table import NoRows, Table, read_tables
 from segmentation.reading.vocabulary import RANKS, key
 from segmentation.recipe import Reading
 from segmentation.schema.sample import sample_of
+from segmentation.types import Record
 from segmentation.wording import count, listing, quoted
 
 CONTROL_FOLDER = "control groups (do not contact)"
 _GROUP_HEADERS = ("group", "testgroup", "campaigngroup", "variant", "variation", "arm", "treatment", "cell", "holdout")
 _MOST_GROUPS = 12
+
+
+class Draw(Record):
+    """How a lists.zip's control group came about. It is the zip's comment, since every file in it is a list.
+
+    `campaign` is the user's own name for the draw, which earlier campaigns may have had too.
+    """
+
+    campaign: str | None
+    as_of: dt.date | None
+    is_narrowed: bool
 
 
 @dataclass(frozen=True)
@@ -29,11 +43,12 @@ class Groups:
 
     frame: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    draw: Draw | None = None
 
 
 def read_groups(source: Source, control_group: str | None, limits: Limits) -> Groups:
     limits.check("file_bytes", source.size)
-    lists = _lists_in(source, limits)
+    lists, draw = _lists_in(source, limits)
     if lists:
         frame = pd.concat([_members(table).assign(is_control=is_control) for table, is_control in lists])
         notes: list[Note] = []
@@ -58,13 +73,13 @@ def read_groups(source: Source, control_group: str | None, limits: Limits) -> Gr
         )
     if frame.is_control.all():
         raise SegmentationError("Everyone is in the control group.", "Give the contacted customers too.")
-    return Groups(_numbered(frame.reset_index(drop=True)), tuple(notes))
+    return Groups(_numbered(frame.reset_index(drop=True)), tuple(notes), draw)
 
 
-def _lists_in(source: Source, limits: Limits) -> list[tuple[Table, bool]]:
+def _lists_in(source: Source, limits: Limits) -> tuple[list[tuple[Table, bool]], Draw | None]:
     """In a lists.zip, a file's folder says its group. Anything else gives nothing."""
     if isinstance(source.content, pd.DataFrame):
-        return []
+        return [], None
     file = source.content if isinstance(source.content, Path) else io.BytesIO(source.content)
     try:
         with zipfile.ZipFile(file) as archive:
@@ -72,8 +87,9 @@ def _lists_in(source: Source, limits: Limits) -> list[tuple[Table, bool]]:
             members = [each for each in members if not PurePosixPath(each.filename).name.startswith(".")]
             limits.check("unpacked_bytes", sum(each.file_size for each in members))
             files = {each.filename: archive.read(each) for each in members}
+            draw = _draw_in(archive.comment)
     except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error):  # The usual reader will say what is wrong.
-        return []
+        return [], None
     lists = []
     for name, content in files.items():
         try:
@@ -82,7 +98,15 @@ def _lists_in(source: Source, limits: Limits) -> list[tuple[Table, bool]]:
             continue
         lists.append((table, PurePosixPath(name).parent.name.lower().startswith("control group")))
     is_ours = all({"customer_id", "segment"} <= table.columns.keys() for table, _ in lists)
-    return lists if is_ours and not (len(lists) == 1 and _group_column(lists[0][0], "control")) else []
+    is_one_table = len(lists) == 1 and _group_column(lists[0][0], "control")
+    return (lists, draw) if is_ours and not is_one_table else ([], None)
+
+
+def _draw_in(comment: bytes) -> Draw | None:
+    try:
+        return Draw.model_validate_json(comment)
+    except ValidationError:  # Another program packed it.
+        return None
 
 
 def _from_table(table: Table, control_group: str | None) -> tuple[pd.DataFrame, list[Note]]:

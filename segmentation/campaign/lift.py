@@ -1,7 +1,7 @@
 """A campaign's lift, with an interval that comes from drawing the control group again and again.
 
-Spend is too skewed for the usual interval, which sees effects that are not there. This one holds every lift that a
-randomisation test would not reject, so it is as honest on twenty customers as on a million.
+Spend is too skewed for the usual interval, which sees effects that are not there. This one inverts a randomisation
+test, so it is as honest on twenty customers as on a million.
 """
 
 from collections.abc import Sequence
@@ -17,11 +17,14 @@ _DRAWS = 4_000
 # The most extreme customers are drawn one by one. The sum of the others is as good as normal.
 _DRAWN_SINGLY = 600
 _CUSTOMERS_PER_COVARIATE = 15
+# Past this, too little of the contacted customers' spend is left to tell how it would have varied.
+_LEAST_KEPT = 0.05
+_ROUNDS = 40
 
 
 @dataclass(frozen=True)
 class Lift:
-    """Extra spend per contacted customer. An end is None where the groups are too small to put one."""
+    """The mean effect per contacted customer. An end is None where the groups are too small to put one."""
 
     lift: float
     low: float | None
@@ -36,54 +39,126 @@ class Lift:
 
 @dataclass(frozen=True)
 class Draws:
-    """Contacted less control, of spend and of being contacted: first as it was, then in each new draw.
+    """Contacted less control, of the outcome and of being contacted: first as it was, then in each new draw.
 
-    Both are what remains once earlier behaviour is allowed for.
+    Both are residuals, after what was known beforehand. The pairs are of the contacted and then the control group:
+    the mean outcome, the share with one above zero, and the group's part of the variance between draws.
     """
 
-    spend: Floats
+    outcome: Floats
     contact: Floats
     contacted: int
+    means: Floats
+    buyers: Floats
+    variances: Floats
 
     @classmethod
-    def of(cls, spend: Floats, is_control: Mask, before: Floats, seed: int = 0) -> "Draws":
-        """`before` is customers × what was known of them beforehand."""
-        known = np.c_[np.ones(len(spend)), before[:, : len(spend) // _CUSTOMERS_PER_COVARIATE]]
-        figures = np.c_[spend, ~is_control]
-        figures = figures - known @ np.linalg.lstsq(known.T @ known, known.T @ figures, rcond=1e-12)[0]
-        figures[:, 0] *= np.ptp(spend) > 0
-        size, held = len(spend), int(is_control.sum())
-        sums = np.r_[[figures[is_control].sum(axis=0)], _redrawn_sums(figures, held, np.random.default_rng(seed))]
-        # The figures add up to nothing, so the control group's sum says it all.
-        gaps = -sums * size / (held * (size - held))
-        return cls(gaps[:, 0], gaps[:, 1], size - held)
+    def of(cls, outcome: Floats, is_control: Mask, covariates: Floats, seed: int = 0) -> "Draws":
+        """`covariates` is customers × what was known of them beforehand."""
+        size, held, unit = len(outcome), int(is_control.sum()), float(outcome.std())
+        # Everything is standardised, so that no rounding or cut-off depends on the currency.
+        covariates = covariates[:, : size // _CUSTOMERS_PER_COVARIATE]
+        design = np.c_[np.ones(size), _standardised(covariates)]
+        figures = np.c_[_standardised(outcome[:, None]), ~is_control]
+        residuals = figures - design @ np.linalg.lstsq(design, figures, rcond=1e-7)[0]
+        redrawn = _redrawn_sums(residuals, held, np.random.default_rng(seed))
+        # Residuals add up to nothing, so the control group's sum says it all.
+        gaps = -np.r_[[residuals[is_control].sum(axis=0)], redrawn] * size / (held * (size - held))
+        errors = unit * (residuals[:, 0] - residuals[:, 1] * gaps[0, 0] / max(gaps[0, 1], 1e-9))
+        groups = ~is_control, is_control
+        return cls(
+            outcome=unit * gaps[:, 0],
+            contact=gaps[:, 1],
+            contacted=size - held,
+            means=np.array([outcome[group].mean() for group in groups]),
+            buyers=np.array([(outcome[group] > 0).mean() for group in groups]),
+            variances=np.array([np.square(errors[group]).sum() for group in groups]) / (held * (size - held)),
+        )
 
     @classmethod
     def together(cls, parts: Sequence["Draws"]) -> "Draws":
         """Each segment against its own control group, since they may hold back different shares."""
-        weights = [part.contacted for part in parts]
-        spend = np.average([part.spend for part in parts], axis=0, weights=weights)
-        return cls(spend, np.average([part.contact for part in parts], axis=0, weights=weights), sum(weights))
+        sizes = np.array([part.contacted for part in parts])
+        weights = sizes / sizes.sum()
+        return cls(
+            outcome=weights @ [part.outcome for part in parts],
+            contact=weights @ [part.contact for part in parts],
+            contacted=int(sizes.sum()),
+            means=weights @ [part.means for part in parts],
+            buyers=weights @ [part.buyers for part in parts],
+            variances=weights**2 @ [part.variances for part in parts],
+        )
 
-    def lift(self, false_alarms: float = 0.05) -> Lift:
-        if not self.spend.any() or self.contact[0] < 1e-9:
+    def lift(self, false_alarms: float = 0.05, spend: "Draws | None" = None) -> Lift:
+        """For an outcome that follows spend, as profit does, `spend` holds the same customers' draws of that."""
+        equal, spend = self._equal_effect(false_alarms), spend or self
+        of_spend = equal if spend is self else spend._equal_effect(false_alarms)
+        if equal.low is None or equal.high is None or of_spend.low is None or of_spend.high is None:
+            return equal
+        low, high = (
+            equal.lift + (end - equal.lift) * spend._widening(of_spend.lift, spend_end)
+            for end, spend_end in ((equal.low, of_spend.low), (equal.high, of_spend.high))
+        )
+        return Lift(equal.lift, low if equal.low else 0.0, high if equal.high else 0.0)
+
+    def _equal_effect(self, false_alarms: float) -> Lift:
+        """The lifts that the test does not reject, if the campaign adds the same to everyone."""
+        if not self.outcome.any() or self.contact[0] < 1e-9:
             return Lift(0.0, None, None)
-        # Each draw looks exactly as extreme as what happened under one lift. The draw that happened does under all.
-        room = self.contact[0] - self.contact[1:]
-        lifts = np.sort(((self.spend[0] - self.spend[1:])[room > 1e-9] / room[room > 1e-9]).round(7))
-        beyond = int(false_alarms / 2 * (_DRAWS + 1)) - 1 - (_DRAWS - len(lifts))
-        lift = float(self.spend[0] / self.contact[0])
-        if beyond < 0:
-            return Lift(lift, None, None)
-        return Lift(lift, float(lifts[beyond]) + 0.0, float(lifts[-1 - beyond]) + 0.0)
+        # A draw ties with the observed statistic at exactly one lift, so the interval's ends are quantiles of those.
+        # A draw that repeats the real groups ties at every lift, and counts against both ends.
+        differences = self.contact[0] - self.contact[1:]
+        ties = np.sort((self.outcome[0] - self.outcome[1:])[differences > 1e-9] / differences[differences > 1e-9])
+        ties[np.abs(ties) < 1e-9 * np.abs(self.outcome).max()] = 0
+        beyond = int(false_alarms / 2 * (_DRAWS + 1)) - 1 - (_DRAWS - len(ties))
+        lift = float(self.outcome[0] / self.contact[0])
+        return Lift(lift, None, None) if beyond < 0 else Lift(lift, float(ties[beyond]), float(ties[-1 - beyond]))
+
+    def _widening(self, lift: float, end: float) -> float:
+        """The factor on the distance from the lift to this end of its interval.
+
+        The error of a lift comes from how spend would have varied without the campaign, and a campaign that lowers
+        spend hides some of that. So an end below zero moves out, to where it is as many of its own standard errors
+        away. At zero nothing is hidden, so no verdict changes.
+        """
+        if end >= 0 or not self.variances.any():
+            return 1.0
+        least, most = 1.0, 1 / _LEAST_KEPT
+        for _ in range(_ROUNDS):
+            factor = (least + most) / 2
+            is_too_far = factor > self._error_ratio(lift + (end - lift) * factor)
+            least, most = (least, factor) if is_too_far else (factor, most)
+        return least
+
+    def _error_ratio(self, lift: float) -> float:
+        """The standard error if this is the true lift, over that which the draws show.
+
+        Where a share k of spend is kept, its variance is k of what it was if fewer buy, and k² if all spend less.
+        The groups' spend per buyer says which, but seldom clearly, so this takes at least halfway.
+        """
+        if lift >= 0:
+            return 1.0
+        mean = max(float(self.means[0]), 0)
+        kept = max(mean / (mean - lift), _LEAST_KEPT)
+        per_buyer = self.means / np.maximum(self.buyers, 1e-300)
+        basket = np.clip(per_buyer[0] / per_buyer[1] if per_buyer[1] > 0 else 1, kept, np.sqrt(kept))
+        return float(np.sqrt(self.variances @ [1 / (kept * basket), 1] / self.variances.sum()))
+
+
+def _standardised(columns: Floats) -> Floats:
+    """A constant column becomes zeros."""
+    spread = np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), np.inf)
+    return (columns - columns.mean(axis=0)) / spread
 
 
 def _redrawn_sums(figures: Floats, held: int, random: np.random.Generator) -> Floats:
     """For each new draw of `held` rows, the sums of their figures."""
     singly = min(len(figures), _DRAWN_SINGLY)
-    order = np.argpartition(-np.abs(figures[:, 0]), singly - 1)
-    extremes, rest = figures[order[:singly]], figures[order[singly:]]
-    extremes = extremes[np.lexsort(extremes.round(6).T)]
+    # Equally extreme customers are picked by their figures, so that row order cannot matter.
+    rounded = figures.round(6)
+    contenders = np.flatnonzero(np.abs(rounded[:, 0]) >= np.partition(np.abs(rounded[:, 0]), -singly)[-singly])
+    chosen = contenders[np.lexsort((*rounded[contenders].T, -np.abs(rounded[contenders, 0])))[:singly]]
+    extremes, rest = figures[chosen], np.delete(figures, chosen, axis=0)
     picks, wanted = random.random((singly, _DRAWS)), np.full(_DRAWS, float(held))
     for place, row in enumerate(picks):
         row[:] = row * (len(figures) - place) < wanted

@@ -24,10 +24,13 @@ def kept_of_extra(costs: Costs, margin: float, spend: float, buyers: float) -> f
     return margin - costs.offer / 100 - (costs.voucher * buyers / spend if spend > 0 else 0)
 
 
-def extra_profit(costs: Costs, margin: float, extra: float, contacts: int, spend: float, buyers: int) -> float:
-    """The orders hold what was paid, so the offer is already off `spend` and `extra`. The goods cost as before."""
-    given_away = spend * costs.offer / (100 - costs.offer) + costs.voucher * buyers
-    return margin * extra - (1 - margin) * given_away - costs.contact_cost * contacts
+def profit_at_margin(costs: Costs, margin: float, lift: float, purchases: float, bought: float) -> float:
+    """Per contacted customer, from a margin on full prices.
+
+    The orders hold what was paid, so the offer is already off `purchases` and `lift`. The goods cost as before.
+    """
+    given_away = purchases * costs.offer / (100 - costs.offer) + costs.voucher * bought
+    return margin * lift - (1 - margin) * given_away
 
 
 def detectable_lift(mean: float, variance: float, contacted: int, control: int) -> float:

@@ -1,13 +1,13 @@
 """The contacted against their control group, in each segment and in all."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from segmentation.campaign.groups import Groups
+from segmentation.campaign.experiment import Experiment
 from segmentation.campaign.lift import Draws, Lift
-from segmentation.campaign.outcomes import Outcomes
 from segmentation.errors import Note, SegmentationError
 from segmentation.parallel import in_parallel
 from segmentation.types import Floats, Ints, Mask
@@ -18,7 +18,10 @@ _FALSE_ALARMS, _MOST_SEGMENTS = 0.05, 30
 
 @dataclass(frozen=True)
 class Comparison:
-    """Contacted against control. `lift` is None where one of the two is empty."""
+    """Contacted against control. `lift` is None where the two cannot be compared.
+
+    `purchases` is the contacted customers' mean spend on what they bought, which is what an offer came off.
+    """
 
     segment: int | None
     name: str
@@ -28,7 +31,10 @@ class Comparison:
     control_bought: float
     contacted_spend: float
     control_spend: float
-    lift: Lift | None
+    purchases: float
+    lift: Lift | None = None
+    # Where the file tells the profit.
+    profit: Lift | None = None
 
     @property
     def title(self) -> str:
@@ -51,66 +57,82 @@ class Trial:
     notes: tuple[Note, ...]
 
 
-def run_trial(groups: Groups, outcomes: Outcomes, start: dt.date, end: dt.date) -> Trial:
-    members = groups.frame
-    is_control, before = members.is_control.to_numpy(), np.c_[outcomes.expected, outcomes.spent_before]
+def run_trial(experiment: Experiment) -> Trial:
+    members = experiment.members
+    is_control, before = members.is_control.to_numpy(), members[["expected", "spent_before"]].to_numpy()
     before = before[:, before.any(axis=0)]
     # Those in no segment come last.
     parts: dict[int, Ints] = dict(sorted(members.groupby("segment").indices.items(), key=lambda p: p[0] or np.inf))
-    compared = {segment: rows for segment, rows in parts.items() if 0 < is_control[rows].sum() < len(rows)}
+    strata = {0: np.arange(len(members))} if experiment.is_standing else parts
+    compared = {segment: rows for segment, rows in strata.items() if 0 < is_control[rows].sum() < len(rows)}
     remedy = "Leave the segment column out, to compare everyone at once."
     if len(parts) > _MOST_SEGMENTS:
         raise SegmentationError(f"The groups have more segments than the limit of {_MOST_SEGMENTS}.", remedy)
     if not compared:
         raise SegmentationError("No segment has both contacted customers and a control group.", remedy)
 
-    draws = _redrawn(outcomes.spend, is_control, before, compared)
-    lifts = {segment: each.lift(_FALSE_ALARMS / len(draws)) for segment, each in zip(compared, draws)}
-    segments = [
-        _compared(int(segment), members.segment_name.iloc[rows[0]], rows, is_control, outcomes, lifts.get(segment))
-        for segment, rows in parts.items()
-    ]
-    overall = _in_all([each for each in segments if each.lift], Draws.together(draws).lift())
-    notes = [*groups.notes, *outcomes.notes]
-    if alone := [quoted(each.name) for each in segments if not each.lift]:
+    def redrawn(outcome: str, covariates: Floats = before) -> list[Draws]:
+        return _redrawn(members[outcome].to_numpy(), is_control, covariates, compared)
+
+    spend, profit = redrawn("spend"), redrawn("profit") if "profit" in members else []
+    found = {segment: _described(int(segment), members.iloc[rows]) for segment, rows in strata.items()}
+    for place, segment in enumerate(compared):
+        found[segment] = _with_lifts(found[segment], spend[place], profit[place] if profit else None, len(compared))
+    whole = _in_all([found[segment] for segment in compared])
+    overall = _with_lifts(whole, Draws.together(spend), Draws.together(profit) if profit else None, 1)
+    notes = list(experiment.notes)
+    if alone := [quoted(each.name) for each in found.values() if not each.lift]:
         text = f"The overall result leaves out {listing(alone)}, where one of the two groups is empty."
         notes.append(Note("one_sided", text, warning=True))
     if before.any():
-        notes += _balance_notes(_redrawn(outcomes.spent_before, is_control, before[:, :0], compared))
-    shown = [] if list(parts) == [0] else segments
-    return Trial(overall, shown, start, end, bool(before.any()), outcomes.margin, tuple(notes))
+        notes += _balance_notes(redrawn("spent_before", before[:, :0]))
+    has_margin = "profit" in members and members.spend.sum() > 0
+    return Trial(
+        overall=overall,
+        segments=[] if list(strata) == [0] else list(found.values()),
+        start=experiment.start,
+        end=experiment.end,
+        is_adjusted=bool(before.any()),
+        file_margin=float(members.profit.sum() / members.spend.sum()) if has_margin else None,
+        notes=tuple(notes),
+    )
 
 
-def _redrawn(spend: Floats, is_control: Mask, before: Floats, segments: dict[int, Ints]) -> list[Draws]:
+def _redrawn(outcome: Floats, is_control: Mask, before: Floats, segments: dict[int, Ints]) -> list[Draws]:
     def draw(segment: int) -> Draws:
         rows = segments[segment]
-        return Draws.of(spend[rows], is_control[rows], before[rows], seed=segment)
+        return Draws.of(outcome[rows], is_control[rows], before[rows], seed=segment)
 
     return list(in_parallel(draw, segments))
 
 
-def _compared(
-    segment: int, name: str, rows: Ints, is_control: Mask, outcomes: Outcomes, lift: Lift | None
-) -> Comparison:
-    contacted, control = rows[~is_control[rows]], rows[is_control[rows]]
+def _described(segment: int, members: pd.DataFrame) -> Comparison:
+    contacted, control = (members.loc[members.is_control == held, ["spend", "purchases"]] for held in (False, True))
+    return Comparison(
+        segment=segment,
+        name=members.segment_name.iloc[0],
+        contacted=len(contacted),
+        control=len(control),
+        contacted_bought=float((contacted.purchases > 0).mean()),
+        control_bought=float((control.purchases > 0).mean()),
+        contacted_spend=float(contacted.spend.mean()),
+        control_spend=float(control.spend.mean()),
+        purchases=float(contacted.purchases.mean()),
+    )
 
-    def mean(values: np.ndarray) -> float:
-        return float(values.mean()) if len(values) else np.nan
 
-    bought = mean(outcomes.bought[contacted]), mean(outcomes.bought[control])
-    spend = mean(outcomes.spend[contacted]), mean(outcomes.spend[control])
-    return Comparison(segment, name, len(contacted), len(control), *bought, *spend, lift)
+def _with_lifts(group: Comparison, spend: Draws, profit: Draws | None, comparisons: int) -> Comparison:
+    """By Bonferroni's rule, so that several segments are not several chances of a false alarm."""
+    false_alarms = _FALSE_ALARMS / comparisons
+    return replace(group, lift=spend.lift(false_alarms), profit=profit.lift(false_alarms, spend) if profit else None)
 
 
-def _in_all(segments: list[Comparison], lift: Lift) -> Comparison:
+def _in_all(segments: list[Comparison]) -> Comparison:
     """Segments may hold back different shares, so both groups are weighed by the contacted."""
     sizes = [each.contacted for each in segments]
-
-    def mean(figure: str) -> float:
-        return float(np.average([getattr(each, figure) for each in segments], weights=sizes))
-
-    bought, spend = (mean("contacted_bought"), mean("control_bought")), (mean("contacted_spend"), mean("control_spend"))
-    return Comparison(None, "All", sum(sizes), sum(each.control for each in segments), *bought, *spend, lift)
+    figures = ("contacted_bought", "control_bought", "contacted_spend", "control_spend", "purchases")
+    means = [float(np.average([getattr(each, name) for each in segments], weights=sizes)) for name in figures]
+    return Comparison(None, "All", sum(sizes), sum(each.control for each in segments), *means)  # type: ignore[arg-type]
 
 
 def _balance_notes(earlier_spend: list[Draws]) -> list[Note]:
@@ -120,6 +142,6 @@ def _balance_notes(earlier_spend: list[Draws]) -> list[Note]:
     text = (
         f"The groups already differed: before the campaign, the contacted had spent {amount(abs(gap.lift))} "
         f"{'more' if gap.lift > 0 else 'less'} each. Unless the control group was drawn at random, the "
-        "result cannot be trusted."
+        "result cannot be trusted. If it was held back from earlier campaigns too, say since when."
     )
     return [Note("unbalanced", text, warning=True)]

@@ -76,7 +76,7 @@ files_in_and_out = _together(
 )
 model_file = click.argument("model", type=click.Path(path_type=Path))
 left_out = click.option("--left-out", is_flag=True, help="Also write left_out.csv: the rows not used, with reasons.")
-reading = _flags(recipe.Reading)
+reading = _flags(recipe.Reading, recipe.Wording)
 segmenting = _flags(recipe.Preparing, recipe.Fitting, recipe.Shaping, recipe.Naming)
 exporting = _together(
     click.option("--export", metavar="xlsx,html,pptx,lists", callback=_split, help="Further files."),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from segmentation.data.lines_sql import marks_of
@@ -13,7 +14,7 @@ from segmentation.reading.table import Table
 from segmentation.schema.currency import currency_cells
 from segmentation.schema.identity import customer_ids
 from segmentation.schema.plan import Plan
-from segmentation.types import Floats, Mask
+from segmentation.types import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,26 @@ def read_cells(table: Table, plan: Plan, first_line: int = 0) -> Cells:
         "moment": seconds,
         "line": np.arange(first_line, first_line + size, dtype=np.int32),
         "bad_date": bad_date,
+        "superseded": np.zeros(size, bool),
     }
     bad_figure = np.zeros(size, bool)
+    # Without these, a line still has its amount.
+    optional = {roles.profit, roles.cost, roles.line_price, roles.line_total, None if roles.price else roles.quantity}
     for role, name in roles.figures.items():
         numbers = table.numbers(name)
         cells[role] = _nullable(numbers.rows(plan.decimal), numbers.blank)
-        if role not in ("profit", "cost") and (role != "quantity" or roles.price):
+        if name not in optional:
             bad_figure |= numbers.unreadable
     return Cells(pa.table(cells | {"bad_figure": bad_figure}), {cell: column.values for cell, column in coded.items()})
+
+
+def source_cells(table: Table, plan: Plan, files: Ints) -> dict[str, np.ndarray]:
+    """What tells two exports' copies of a line apart: its `file`, and a number that stands for its `product`."""
+    product = np.zeros(len(table), np.uint64)
+    if plan.roles.product:
+        column = without_point_zero(table.columns[plan.roles.product].text())
+        product = column.per_row(pd.util.hash_array(column.values.fill_null("").to_numpy(zero_copy_only=False)))
+    return {"file": files, "product": product}
 
 
 def read_moments(table: Table, plan: Plan) -> tuple[Floats, Mask]:

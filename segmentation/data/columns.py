@@ -59,8 +59,10 @@ ORDER_MEASURES = dict(
     ]
 )
 _PROFIT = dict([_measure("profit", "money", is_optional=False), _measure("profit_margin", "share", is_optional=False)])
-# What a forecast rests on, and what it gives.
+# What the rules may ask about a forecast, in terms that a shop's own tools have.
 HISTORY = ("recency_days", "frequency", "monetary", "tenure_days")
+# What tells how often a customer comes back. Several orders on one day are one visit.
+RHYTHM = ("tenure_days", "purchase_days")
 FORECASTS = {
     "chance_to_buy": ColumnInfo("number", "model", label("chance_to_buy"), "share"),
     "expected_spend": ColumnInfo("number", "model", label("expected_spend"), "money"),
@@ -68,7 +70,7 @@ FORECASTS = {
 
 
 def order_measures(plan: Plan) -> dict[str, ColumnInfo]:
-    return ORDER_MEASURES | _PROFIT if plan.roles.has_profit else ORDER_MEASURES
+    return ORDER_MEASURES | (_PROFIT if plan.roles.has_profit else {}) | dict([_measure("purchase_days", None)])
 
 
 def describe_column(header: str, values: pd.Series, cell_type: CellType) -> ColumnInfo:

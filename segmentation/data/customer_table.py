@@ -1,18 +1,18 @@
 """A table that already has one row per customer."""
 
 import datetime as dt
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.data.baskets import Basket
 from segmentation.data.cells import detail_cells, read_moments
 from segmentation.data.columns import ORDER_MEASURES, RESERVED, ColumnInfo, Rfm, Unit, describe_column, free_name
 from segmentation.data.customers import Customers
 from segmentation.data.lines_sql import exchange_rate, is_excluded, is_other_currency
+from segmentation.data.people import Rows
 from segmentation.data.receipt import (
     REASONS,
     Entry,
@@ -41,7 +41,26 @@ from segmentation.types import Floats, Ints, Mask
 from segmentation.wording import count, listing, quoted, sentence
 
 
-def read_customers(table: Table, inference: Inference, reading: Reading) -> Customers:
+@dataclass(frozen=True)
+class CustomerTable:
+    """`ids` and `reasons` go row for row with the `table`."""
+
+    customers: Customers
+    table: Table
+    ids: pa.Array
+    reasons: Ints
+
+    def rows(self) -> list[Rows]:
+        """A later row is a later answer."""
+        places = np.arange(len(self.table))
+        return [(self.table, Column(self.ids, places), places.astype(float))]
+
+    def left_out(self, most: int | None) -> pd.DataFrame:
+        rows = left_out_rows(self.table, self.reasons, most)
+        return rows if len(self.table.file_names) > 1 else rows.drop(columns="File")
+
+
+def read_customer_table(table: Table, inference: Inference, reading: Reading) -> CustomerTable:
     if not reading.skip_unreadable:
         refuse_broken_rows(table)
     plan, roles, names = inference.plan, inference.plan.roles, output_names(inference.plan)
@@ -87,20 +106,18 @@ def read_customers(table: Table, inference: Inference, reading: Reading) -> Cust
         frame = frame[reasons == 0].reset_index(drop=True)
     if frame.empty:
         raise SegmentationError("No customers are left to use.", "Exclude fewer IDs, or choose another currency.")
-    return Customers(
+    customers = Customers(
         frame=frame,
         columns=_described(frame, plan, rfm),
         rfm=rfm,
         plan=plan,
-        make_receipt=lambda: _receipt(table, reasons, spend),
-        left_out=lambda most: _left_out(table, reasons, most),
-        file_rows=lambda: [(table, Column(everyone, np.arange(len(table))), np.arange(float(len(table))))],
+        receipt=_receipt(table, reasons, spend),
         remarks=(*inference.notes, *unmatched_notes(inference.unmatched_exclusions), *fault_notes, *_notes(ids)),
-        baskets=lambda wanted: _sums_as_baskets(frame, plan, wanted or (roles.amount or "",)),
         profit=names.get(roles.profit or ""),
         as_of=as_of,
         unreadable=questions,
     )
+    return CustomerTable(customers, table, everyone, reasons)
 
 
 def output_names(plan: Plan) -> dict[str, str]:
@@ -132,17 +149,6 @@ def _described(frame: pd.DataFrame, plan: Plan, rfm: Rfm) -> dict[str, ColumnInf
             title = columns[column].label if has_unit else sentence(column.replace("_", " "))
             columns[column] = replace(columns[column], kind="number", unit=unit if has_unit else None, label=title)
     return columns
-
-
-def _sums_as_baskets(frame: pd.DataFrame, plan: Plan, wanted: tuple[str, ...]) -> dict[str, Basket]:
-    """A sum's parts are to a table what a category is to order lines."""
-    from scipy.sparse import csr_array
-
-    names, baskets = output_names(plan), {}
-    for name in (name for name in wanted if name in plan.sums):
-        spend = frame[[names[part] for part in plan.sums[name]]].fillna(0).to_numpy(float)
-        baskets[name] = Basket(name, "category", list(plan.sums[name]), csr_array(spend))
-    return baskets
 
 
 def _scope(table: Table, plan: Plan, ids: Column) -> tuple[Floats | float, dict[str, Mask]]:
@@ -236,11 +242,6 @@ def _receipt(table: Table, reasons: Ints, spend: Floats | None) -> Receipt:
     ]
     strays = [Entry(reason, sum(stray.reason == reason for stray in table.strays), None) for reason in REASONS]
     return Receipt(len(table) + len(table.strays), money(slice(None)), entries[0], in_order([*strays, *entries[1:]]))
-
-
-def _left_out(table: Table, reasons: Ints, most: int | None) -> pd.DataFrame:
-    rows = left_out_rows(table, reasons, most)
-    return rows if len(table.file_names) > 1 else rows.drop(columns="File")
 
 
 def _notes(ids: Column) -> list[Note]:

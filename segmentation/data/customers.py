@@ -1,16 +1,15 @@
 """One row per customer, and the account of how the file became those rows."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from segmentation.data.baskets import Basket
 from segmentation.data.columns import FORECASTS, HISTORY, ColumnInfo, Rfm
-from segmentation.data.people import Rows, person_of, read_consent
+from segmentation.data.people import person_of
 from segmentation.data.receipt import Receipt
 from segmentation.errors import Note, SegmentationError
 from segmentation.schema.plan import Plan
@@ -26,13 +25,7 @@ class Customers:
     columns: Mapping[str, ColumnInfo]
     rfm: Rfm
     plan: Plan
-    make_receipt: Callable[[], Receipt]
-    left_out: Callable[[int | None], pd.DataFrame]
-    file_rows: Callable[[], Iterable[Rows]] = tuple
-    # An order log's customers as they stood on an earlier day.
-    earlier: Callable[[dt.date], pd.DataFrame] | None = None
-    # Spend by the values of the lines' columns: those named, or with None all that describe the lines.
-    baskets: Callable[[tuple[str, ...] | None], dict[str, Basket]] = lambda wanted: {}
+    receipt: Receipt
     # The column that holds each customer's profit.
     profit: str | None = None
     # The consent columns of a saved model, where this file has none.
@@ -49,10 +42,6 @@ class Customers:
     def __len__(self) -> int:
         return len(self.frame)
 
-    @cached_property
-    def receipt(self) -> Receipt:
-        return self.make_receipt()
-
     @property
     def notes(self) -> list[Note]:
         return [*self.remarks, *self.receipt.warnings()]
@@ -61,13 +50,6 @@ class Customers:
     def people(self) -> pd.Series:
         """Each customer's email address or, without one, their ID."""
         return person_of(self.frame.customer_id, self.frame.get(self.plan.roles.email or ""))
-
-    @cached_property
-    def willing(self) -> Mask:
-        """Who accepts marketing, by the plan's consent columns."""
-        if not self.plan.roles.consents:
-            return np.ones(len(self), bool)
-        return read_consent(self.file_rows(), self.plan).allows(self.frame.customer_id, self.people)
 
     @property
     def is_consent_in_doubt(self) -> bool:
@@ -127,6 +109,12 @@ class Customers:
         return (self.frame[self.rfm.frequency] == 0).to_numpy()
 
     @property
+    def period(self) -> tuple[dt.date, dt.date | None]:
+        """Of an order log: the as-of date, and the first day whose orders count if there is one."""
+        assert self.as_of
+        return self.as_of, self.plan.window_start(self.as_of)
+
+    @property
     def history_days(self) -> int | None:
         return (self.as_of - self.first_day).days if self.as_of and self.first_day else None
 
@@ -144,12 +132,12 @@ class Customers:
     def has_money(self) -> bool:
         return self.rfm_in_units.monetary is not None
 
-    def exported(self, features: tuple[str, ...] = ()) -> pd.DataFrame:
-        """The ID, the features, then the other columns."""
+    def exported(self, features: tuple[str, ...] = (), further: tuple[str, ...] = ()) -> pd.DataFrame:
+        """The ID, the features, then the other columns, and of the optional ones the `further`."""
         if {*HISTORY, *FORECASTS} <= set(features):
             features = tuple(dict.fromkeys([*HISTORY, *features]))
-        others = [name for name, info in self.columns.items() if name not in features and not info.is_optional]
-        return self.frame[["customer_id", *features, *others]]
+        others = [name for name, info in self.columns.items() if name in further or not info.is_optional]
+        return self.frame[list(dict.fromkeys(["customer_id", *features, *others]))]
 
     def renamed(self, names: Mapping[str, str]) -> "Customers":
         return replace(

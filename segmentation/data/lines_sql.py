@@ -7,6 +7,7 @@ It reads `cells`: a row per line with the cells typed and trimmed, and nothing y
     amount, price, refund …           the roles that hold numbers, whichever have a column
     status_0 …, flag_0 …              one per status column and yes/no column
     bad_date, bad_figure              whether a cell held something else than it should
+    superseded                        whether another export's copy of the order counts instead
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from segmentation.schema.status_words import FOLDED_FROM, FOLDED_TO, STATUS_PATT
 
 # Money is counted in whole millionths, so that sums are exact and row order cannot change a cent.
 MILLIONTHS = 1_000_000
-_OF_ORDER = "OVER (PARTITION BY order_no)"
+_OF_ORDER = "OVER (PARTITION BY order_no, superseded)"
 # A customer whose only order was cancelled is still a customer.
 HAS_CUSTOMER = f"(reason = 0 OR reason > {CODE['other_currency']})"
 
@@ -31,28 +32,25 @@ def marks_of(plan: Plan) -> dict[str, str]:
     return statuses | {f"flag_{place}": column for place, column in enumerate(plan.roles.flags)}
 
 
-def judged_cells(plan: Plan) -> list[str]:
-    """What `lines` has worked out, as opposed to passed on."""
-    return ["amount", "refund", "refunded", "reason", *(["margin"] if plan.roles.has_profit else [])]
-
-
 def lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     """Ends in `lines(customer_id, order_no, order_day, amount, refund, refunded, currency, reason)`.
 
-    With a cost or else a profit column, that is `margin`. The `passed` cells follow.
-    `reason` is 0 for a line in use, and otherwise the receipt's code.
+    `reason` is 0 for a line in use, and otherwise the receipt's code. With a cost or else a profit column, that is
+    `margin`. Where totals are shared, a line has its `weight` and `is_blank`. The `passed` cells follow.
     """
     roles = plan.roles
-    kept = {each: each for each in ("customer_id", "order_no", "order_day", *passed)}
+    sharing = ("weight", "is_blank") if plan.shares_totals else ()
+    kept = {each: each for each in ("customer_id", "order_no", "order_day", *sharing, *passed)}
     void, credit, refunded = (_is_in_state(plan, state) for state in ("void", "credit", "refunded"))
+    is_return = any_of([credit, "quantity < 0"] if roles.quantity else [credit])
     judged = kept | {
+        "superseded": "superseded",
         "excluded": is_excluded(plan, "customer_text"),
         "other_currency": is_other_currency(plan, "currency"),
         "rate": exchange_rate(plan, "currency"),
         "currency": "currency",
         # A return is a negative quantity or a refund row, whichever sign its price or amount has.
-        "figure": f"CASE WHEN {any_of([credit, 'quantity < 0'] if roles.quantity else [credit])} "
-        "THEN -ABS(figure) ELSE figure END",
+        "figure": f"CASE WHEN {is_return} THEN -ABS(figure) ELSE figure END",
         "refund": "refund",
         "refunded": refunded,
         "is_void": void,
@@ -60,11 +58,12 @@ def lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
         "unreadable": "bad_figure OR (bad_date AND order_day IS NULL)",
     }
     if roles.has_profit:
-        # Goods that come back take their cost with them.
-        cost = f"SIGN(COALESCE(NULLIF({judged['figure']}, 0), 1)) * ABS(margin)"
-        judged["margin"] = cost if roles.cost else "margin"
+        # An export that writes a return's amount without its minus writes its profit so too.
+        profit = f"CASE WHEN {is_return} AND figure > 0 THEN -ABS(margin) ELSE margin END"
+        judged["margin"] = "ABS(margin)" if roles.cost else profit
     absurd = " OR ".join(f"ABS({each} * rate) > {double(LARGEST_AMOUNT)}" for each in ("figure", "refund"))
     reasons = {
+        "duplicate": "superseded",
         "excluded": "excluded",
         "no_customer": "customer_id IS NULL",
         "other_currency": "other_currency",
@@ -151,10 +150,19 @@ def _filled(plan: Plan) -> dict[str, str]:
         **({"quantity": "quantity"} if roles.quantity else {}),
         **({"margin": _margin(plan)} if roles.has_profit else {}),
         "refund": _refund(plan),
-        **{cell: cell for cell in ("order_no", "bad_date", "bad_figure")},
+        **{cell: cell for cell in ("order_no", "bad_date", "bad_figure", "superseded")},
+        **({"weight": _weight(plan), "is_blank": f"{figure} IS NULL"} if plan.shares_totals else {}),
         "figure": _discounted(plan, figure),
         "has_figure": f"{of_order(figure)} IS NOT NULL",
     }
+
+
+def _weight(plan: Plan) -> str:
+    """What the line would cost on its own, as far as the file tells."""
+    roles = plan.roles
+    units = "COALESCE(quantity, 1)" if roles.quantity else double(1)
+    value = "line_total" if roles.line_total else f"line_price * {units}" if roles.line_price else units
+    return f"COALESCE(ABS({value}), 0)"
 
 
 def _margin(plan: Plan) -> str:
@@ -171,7 +179,8 @@ def _discounted(plan: Plan, figure: str) -> str:
         return f"{figure} * (1 - {discount} / {double(100 if plan.discount_as == 'percent' else 1)})"
     if plan.discount_per == "order":
         order = "order_day" if plan.day_is_order else "order_no"
-        discount += f" / CASE WHEN {order} IS NULL THEN 1 ELSE COUNT(*) OVER (PARTITION BY customer_id, {order}) END"
+        whole = f"SUM(ABS({figure})) OVER (PARTITION BY customer_id, {order}, superseded)"
+        discount += f" * CASE WHEN {order} IS NULL OR {figure} = 0 THEN 1 ELSE ABS({figure}) / {whole} END"
     return f"{figure} - SIGN({figure}) * {discount}"
 
 
@@ -201,9 +210,12 @@ def _state(plan: Plan, status: str) -> str:
 def _is_in_state(plan: Plan, state: str) -> str:
     """Any status or yes/no column can put a line in a state."""
     tests = [f"state_{place} = '{state}'" for place in range(len(plan.roles.statuses))]
+    # Not every engine knows the capitals of every script.
+    cased = {case(word) for word in NO if not word.isascii() for case in (str.upper, str.capitalize)}
+    noes = sorted({*NO, *cased, *plan.noes})
     for place, flag in enumerate(plan.roles.flags.values()):
-        says_no = f"LOWER(flag_{place}) IN {texts(sorted(NO))}"
-        says_yes = f"LOWER(flag_{place}) NOT IN {texts([*sorted(NO), *MISSING])}"
+        says_no = f"LOWER(flag_{place}) IN {texts(noes)}"
+        says_yes = f"LOWER(flag_{place}) NOT IN {texts([*noes, *MISSING])}"
         meaning, test = {
             "paid": ("void", says_no),
             "cancelled": ("void", says_yes),
@@ -219,6 +231,6 @@ def _millionths(figure: str) -> str:
     return f"CASE WHEN ABS({figure} * rate) <= {double(LARGEST_AMOUNT)} THEN {converted} ELSE 0 END"
 
 
-def reorders(plan: Plan) -> bool:
-    """Whether judging a line looks at other lines, which disturbs their order."""
+def looks_at_other_lines(plan: Plan) -> bool:
+    """Whether judging a line looks at other lines."""
     return plan.first_line_only or plan.discount_per == "order"

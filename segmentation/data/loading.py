@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from segmentation.data.cells import details_of, read_cells, read_moments
-from segmentation.data.lines_sql import judged_cells, lines_ctes, reorders
+from segmentation.data.cells import details_of, read_cells, read_moments, source_cells
+from segmentation.data.lines_sql import lines_ctes, looks_at_other_lines
+from segmentation.data.net_lines_sql import needs_settling, net_cells, net_lines_ctes, unchanged_cells
 from segmentation.data.order_log import OrderLog
 from segmentation.data.orders_sql import query
-from segmentation.data.overlap import in_another_file, refuse_overlap
+from segmentation.data.overlap import superseded_lines
 from segmentation.data.receipt import CODE, Entry, is_more_than_a_few, refuse_broken_rows, unreadable_cells
 from segmentation.data.storage import InMemory, OnDisk, run_in_memory
 from segmentation.errors import Note, SegmentationError
@@ -27,34 +29,62 @@ from segmentation.wording import count, quoted
 
 def load_table(table: Table, inference: Inference, skip_unreadable: bool) -> OrderLog:
     plan = inference.plan
-    cells, hashes = both(lambda: read_cells(table, plan), lambda: row_hashes(list(table.columns.values())))
-    in_order = " ORDER BY line" if reorders(plan) else ""
-    made = [*judged_cells(plan), *(["customer_id", "order_day"] if in_order else [])]
-    judged = run_in_memory(
-        query(lines_ctes(plan, ["line"]), f"SELECT {', '.join(made)} FROM lines{in_order}"), cells=cells.table
-    )
-    kept = ["customer_id", "order_no", "order_day", "moment", "line", *details_of(plan)]
-    lines = {name: cells.table[name] for name in kept} | {name: judged[name] for name in made}
-    reasons = judged["reason"].to_numpy()
+    read, hashes = both(lambda: read_cells(table, plan), lambda: row_hashes(list(table.columns.values())))
+    cells = read.table
     if len(table.file_names) > 1:
-        lines["reason"] = reasons = np.where(in_another_file(pa.table(lines), table.files), CODE["duplicate"], reasons)
-    storage = InMemory(pa.table(lines), cells.dictionaries)
-    notes = _notes(inference, identical_lines(hashes[reasons == 0]))
-    log = OrderLog(plan, storage, lambda: iter([table]), _strays(Counter(each.reason for each in table.strays)), notes)
+        lines = run_in_memory(_copies_query(plan), cells=_with(cells, source_cells(table, plan, table.files)))
+        superseded = np.zeros(len(table), bool)
+        superseded[superseded_lines(partial(run_in_memory, lines=lines))] = True
+        cells = _with(cells, {"superseded": superseded})
+    net_lines = _net_lines(cells, plan)
+    notes = _notes(inference, identical_lines(hashes[net_lines["reason"].to_numpy() == 0]))
+    strays = _strays(Counter(each.reason for each in table.strays))
+    log = OrderLog(plan, InMemory(net_lines, read.dictionaries), lambda: iter([table]), strays, notes)
     if not skip_unreadable:
         refuse_broken_rows(table)
         _refuse_unreadable(log)
     return log
 
 
+def _with(table: pa.Table, columns: dict[str, np.ndarray]) -> pa.Table:
+    return pa.table(dict(zip(table.column_names, table.columns)) | columns)
+
+
+def _copies_query(plan: Plan) -> str:
+    """The files' lines, before it is known which copy of an order counts."""
+    return query(lines_ctes(plan, ["line", "moment", "file", "product"]), "SELECT * FROM lines")
+
+
+def _net_lines_query(plan: Plan, passed: list[str], select: str) -> str:
+    return query([*lines_ctes(plan, passed), *net_lines_ctes(plan, passed)], f"SELECT {select} FROM net_lines")
+
+
+def _net_lines(cells: pa.Table, plan: Plan) -> pa.Table:
+    """Row for row with the cells. Only what is new is fetched, and the rest shares their memory."""
+    unchanged, is_reordered = unchanged_cells(plan), looks_at_other_lines(plan) or needs_settling(plan)
+    new = ["reason", "amount", *(cell for cell in net_cells(plan) if cell not in unchanged)]
+    new += ["customer_id", "order_day"] if plan.first_line_only else []
+    fetched = run_in_memory(_net_lines_query(plan, ["line"], ", ".join(new + ["line"] * is_reordered)), cells=cells)
+    if is_reordered:
+        places = np.empty(len(cells), np.int32)
+        places[fetched["line"].to_numpy()] = np.arange(len(cells), dtype=np.int32)
+        fetched = fetched.select(new).take(places)
+    kept = ["customer_id", "order_no", "order_day", "moment", "line", *details_of(plan)]
+    lines = {cell: cells[cell] for cell in kept} | {cell: fetched[cell] for cell in new}
+    return pa.table(lines | {cell: lines[same] for cell, same in unchanged.items()})
+
+
 def load_pieces(
-    pieces: Callable[[], Iterator[Table]], infer: Callable[[Table, Plan | None], Inference], skip_unreadable: bool
+    pieces: Callable[[], Iterator[Table]],
+    infer: Callable[[Table, Plan | None], Inference],
+    skip_unreadable: bool,
+    may_overlap: bool,
 ) -> OrderLog:
     """What earlier pieces settle, such as day against month, holds for the rest. The last plan judges every line."""
     storage, strays, currencies = OnDisk(), Counter[str](), Counter[str]()
     whole: Inference | None = None
-    files: dict[str, int] = {}
     rows = identical = 0
+    file, last_row = -1, np.inf
     for table in pieces():
         if whole and (missing := [name for name in whole.plan.roles.used if name not in table.columns]):
             raise SegmentationError(
@@ -69,18 +99,22 @@ def load_pieces(
         if len(currencies) > 1:
             raise MixedCurrencies(currencies)
         whole = _together(whole, piece) if whole else piece
-        file = files.setdefault(table.file_names[0], len(files))
+        # Two files may have one name, but each numbers its rows from the top.
+        file, last_row = file + (table.rows[0] <= last_row), table.rows[-1]
         cells = read_cells(table, whole.plan, rows).decoded()
-        storage.add(cells.append_column("file", pa.array(np.full(len(table), file, np.int32))))
+        files = np.full(len(table), file, np.int32)
+        storage.add(_with(cells, source_cells(table, whole.plan, files)) if may_overlap else cells)
         strays.update(stray.reason for stray in table.strays)
         identical += identical_lines(row_hashes(list(table.columns.values())))
         rows += len(table)
     assert whole
-    passed = ["moment", "line", "file", *details_of(whole.plan)]
-    storage.lines_query = query(lines_ctes(whole.plan, passed), "SELECT * FROM lines")
-    if len(files) > 1:
-        refuse_overlap(storage)
-    log = OrderLog(whole.plan, storage, pieces, _strays(strays), _notes(whole, identical))
+    plan = whole.plan
+    if may_overlap:
+        storage.define("lines", _copies_query(plan), is_stored=looks_at_other_lines(plan))
+        storage.supersede(superseded_lines(storage.run))
+    net_lines = _net_lines_query(plan, ["moment", "line", *details_of(plan)], "*")
+    storage.define("net_lines", net_lines, is_stored=looks_at_other_lines(plan) or needs_settling(plan))
+    log = OrderLog(plan, storage, pieces, _strays(strays), _notes(whole, identical))
     if not skip_unreadable:
         _refuse_unreadable(log)
     return log
@@ -121,7 +155,7 @@ def _refuse_unreadable(log: OrderLog) -> None:
     if not is_more_than_a_few(log.tally.rows_with("unreadable"), log.tally.rows):
         return
     for lines in log.lines():
-        table, unreadable = lines.table, lines.reasons == CODE["unreadable"]
+        table, unreadable = lines.table, lines.reasons() == CODE["unreadable"]
         faults = {
             name: table.numbers(name).unreadable | table.numbers(name).absurd
             for name in log.plan.roles.figures.values()

@@ -1,16 +1,14 @@
-"""Answers questions about orders: lines, net orders, customers at any dates, and what happened between two."""
+"""An order log's net lines, and the sums over them: customers at any dates, orders, and what happened in between."""
 
 import datetime as dt
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.data.baskets import Basket, read_baskets
 from segmentation.data.cells import details_of
 from segmentation.data.columns import (
     FORECASTS,
@@ -23,13 +21,14 @@ from segmentation.data.columns import (
 )
 from segmentation.data.customers import Customers
 from segmentation.data.lines import Lines
-from segmentation.data.lines_sql import judged_cells
-from segmentation.data.orders_sql import TALLY, Period, customer_ctes, money, order_ctes, periods_cte, query
-from segmentation.data.receipt import Entry, Receipt, left_out_rows
-from segmentation.data.spending import spending_of
+from segmentation.data.lines_sql import HAS_CUSTOMER
+from segmentation.data.net_lines_sql import net_cells
+from segmentation.data.orders_sql import Period, customer_ctes, money, order_ctes, periods_cte, query, tally_select
+from segmentation.data.people import Rows, address_of
+from segmentation.data.receipt import Entry, left_out_rows
 from segmentation.data.sql import date
 from segmentation.data.storage import InMemory, Storage
-from segmentation.data.tally import Tally, last_day, with_window
+from segmentation.data.tally import Tally, last_day
 from segmentation.errors import Choice, Note
 from segmentation.reading.table import Table
 from segmentation.schema.plan import Plan
@@ -37,9 +36,6 @@ from segmentation.wording import count, percent, quoted
 
 # Each date in a pass holds its own copy of the orders.
 _LINES_PER_PASS = 12_000_000
-# Spend by customer and product can take nearly as much memory as the log itself.
-_MOST_LINES_DESCRIBED = 20_000_000
-_TAKEN_OFF = ["repeated_total", "refunded"]
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,8 @@ class OrderLog:
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally(self.storage.run(TALLY).to_pandas())
+        select = tally_select("net_lines", ["order_day", "booked_day"], ["amount", "gross", "net"])
+        return Tally(self.storage.run(select).to_pandas())
 
     @property
     def first_day(self) -> dt.date:
@@ -63,31 +60,48 @@ class OrderLog:
     def lines(self) -> Iterator[Lines]:
         """The whole file, or each of its pieces."""
         if isinstance(self.storage, InMemory):
-            yield Lines(next(self.tables()), self.storage.lines, self.storage.dictionaries["customer_id"])
+            yield Lines(next(self.tables()), self.storage.net_lines, self.storage.dictionaries["customer_id"])
             return
-        names, start = ["customer_id", "order_no", "order_day", "moment", *judged_cells(self.plan)], 0
+        names, start = ["customer_id", "order_no", "order_day", "moment", "reason", *net_cells(self.plan)], 0
         for table in self.tables():
-            judged = self.storage.run(
-                f"SELECT {', '.join(names)} FROM lines WHERE line >= {start} AND line < {start + len(table)} "
+            piece = self.storage.run(
+                f"SELECT {', '.join(names)} FROM net_lines WHERE line >= {start} AND line < {start + len(table)} "
                 "ORDER BY line"
             )
             ids, orders = (
-                pc.dictionary_encode(cells.cast(pa.string()).combine_chunks()) for cells in judged.columns[:2]
+                pc.dictionary_encode(cells.cast(pa.string()).combine_chunks()) for cells in piece.columns[:2]
             )
-            yield Lines(table, pa.table([ids.indices, orders.indices, *judged.columns[2:]], names), ids.dictionary)
+            yield Lines(table, pa.table([ids.indices, orders.indices, *piece.columns[2:]], names), ids.dictionary)
             start += len(table)
 
+    def rows(self) -> Iterator[Rows]:
+        return ((lines.table, lines.customers, lines.moments) for lines in self.lines())
+
+    def left_out(self, as_of: dt.date, since: dt.date | None, most: int | None) -> pd.DataFrame:
+        parts = [left_out_rows(lines.table, lines.reasons(as_of, since), most) for lines in self.lines()]
+        rows = pd.concat(parts, ignore_index=True)
+        return rows if len(set(rows.File)) > 1 or len(next(self.tables()).file_names) > 1 else rows.drop(columns="File")
+
     def orders(self, as_of: dt.date, since: dt.date | None = None) -> pd.DataFrame:
-        """Each purchase as it stood on that day: `customer_id`, `order_day` and `net`."""
-        orders = self.storage.run(
-            query(
-                [periods_cte([(as_of, since)]), *order_ctes(self.plan)],
-                f"SELECT customer_id, order_day, {money('net')} / copies AS net, copies FROM net_orders "
-                "WHERE net_orders.net > 0 ORDER BY ALL",
-            )
+        """The orders placed in that period, as they stood at its end: `customer_id`, `order_day`, `net`, `profit`.
+
+        One above zero is a purchase, and one below is a refund. A day's unnumbered rows are one, with their `copies`.
+        """
+        profit = f", {money('profit')} AS profit" if self.plan.roles.has_profit else ""
+        select = (
+            f"SELECT customer_id, order_day, {money('net')} AS net, copies{profit} FROM orders "
+            f"WHERE order_day >= {date(since or dt.date.min)} ORDER BY ALL"
         )
-        each_copy = np.repeat(np.arange(len(orders)), orders["copies"].to_numpy())
-        return orders.drop_columns("copies").take(each_copy).to_pandas(date_as_object=False)
+        orders = self.storage.run(query([periods_cte([(as_of, None)]), *order_ctes(self.plan)], select))
+        return orders.to_pandas(date_as_object=False)
+
+    def people(self) -> pd.DataFrame:
+        """Each `customer_id` with every `address` that it has on any row, or with none."""
+        cells = {source: cell for cell, source in details_of(self.plan).items()}
+        email = cells.get(self.plan.roles.email or "", "customer_id")
+        columns = ", ".join(dict.fromkeys(["customer_id", email]))
+        found = self.storage.run(f"SELECT DISTINCT {columns} FROM net_lines WHERE {HAS_CUSTOMER}").to_pandas()
+        return pd.DataFrame({"customer_id": found.customer_id, "address": address_of(found.customer_id, found[email])})
 
     def customers(self, as_of: dt.date | None = None, since: dt.date | None = None) -> Customers:
         as_of = as_of or last_day(self.tally.days)
@@ -104,44 +118,42 @@ class OrderLog:
         for start in range(0, len(periods), per_pass):
             some = periods[start : start + per_pass]
             first_days = [self.tally.first_day(*period) for period in some]
-            for (as_of, since), first_day, frame in zip(some, first_days, self._frames(some, list(cells))):
+            frames = self._frames(some, list(order_measures(self.plan)), list(cells))
+            for (as_of, since), first_day, frame in zip(some, first_days, frames):
                 yield self._customers(frame, cells, as_of, since, first_day)
+
+    def history(self, as_of: dt.date, since: dt.date | None = None) -> pd.DataFrame:
+        """What a forecast rests on, as it stood on that day, even one before the first order."""
+        return next(self._frames([(as_of, since)], [*HISTORY, "purchase_days"]))
 
     def outcomes(self, start: dt.date, end: dt.date) -> pd.DataFrame:
         """By customer ID, the `orders` placed and the net `spend` from one day to another, both included.
 
         Spend includes refunds, in those days, of earlier orders.
         """
-        periods = periods_cte([(start - dt.timedelta(1), None), (end, None)])
         changes = f"""changes AS (
-  SELECT customer_id, 0 AS orders, CASE WHEN as_of = {date(end)} THEN net ELSE -net END AS net FROM paired
-  UNION ALL
-  SELECT customer_id, copies, 0 FROM net_orders WHERE net > 0 AND order_day >= {date(start)})"""
+  SELECT customer_id, CASE WHEN net > 0 AND order_day >= {date(start)} THEN copies ELSE 0 END AS purchases,
+    CASE WHEN as_of = {date(end)} THEN net ELSE -net END AS net
+  FROM orders)"""
         select = (
-            f"SELECT customer_id, CAST(SUM(orders) AS BIGINT) AS orders, {money('SUM(net)')} AS spend "
+            f"SELECT customer_id, CAST(SUM(purchases) AS BIGINT) AS orders, {money('SUM(net)')} AS spend "
             "FROM changes GROUP BY customer_id"
         )
-        outcomes = self.storage.run(query([periods, *customer_ctes(self.plan), changes], select))
+        periods = periods_cte([(start - dt.timedelta(1), None), (end, None)])
+        outcomes = self.storage.run(query([periods, *order_ctes(self.plan), changes], select))
         return outcomes.to_pandas().set_index("customer_id")
 
     def unusable(self) -> list[Note]:
         """Warnings about rows that could not be used, whatever the dates."""
-        totals = pd.Series(0.0, ["monetary", *_TAKEN_OFF])
-        return self.tally.receipt(self.tally.days.index[-1], None, totals, self.strays).warnings()
-
-    def histories(self, days: Sequence[dt.date]) -> list[pd.DataFrame]:
-        """The customers as they stood on each day, even one before the first order."""
-        measures = [*HISTORY, *(["profit"] if self.plan.roles.has_profit else [])]
-        return list(self._frames([(day, None) for day in days], (), measures))
+        return self.tally.receipt(self.tally.days.index[-1], None, self.strays).warnings()
 
     def _frames(
-        self,
-        periods: Sequence[Period],
-        details: Sequence[str],
-        measures: Sequence[str] = (),
+        self, periods: Sequence[Period], measures: Sequence[str], details: Sequence[str] = ()
     ) -> Iterator[pd.DataFrame]:
-        columns = ", ".join(["as_of", "customer_id", *(measures or [*order_measures(self.plan), *_TAKEN_OFF])])
-        ctes = [periods_cte(periods), *customer_ctes(self.plan)]
+        columns, ctes = (
+            ", ".join(["as_of", "customer_id", *measures]),
+            [periods_cte(periods), *customer_ctes(self.plan)],
+        )
         table = self.storage.run(query(ctes, f"SELECT {columns} FROM customers ORDER BY as_of, customer_id"))
         if details:
             # The latest row that has a value; of two at the same moment, the later in the file.
@@ -158,15 +170,13 @@ class OrderLog:
     def _customers(
         self, frame: pd.DataFrame, cells: dict[str, str], as_of: dt.date, since: dt.date | None, first_day: dt.date
     ) -> Customers:
-        totals, names = frame[["monetary", *_TAKEN_OFF]].sum(), detail_names(self.plan)
-        frame = frame.drop(columns=_TAKEN_OFF).rename(columns={cell: names[source] for cell, source in cells.items()})
+        names, receipt = detail_names(self.plan), self.tally.receipt(as_of, since, self.strays)
+        frame = frame.rename(columns={cell: names[source] for cell, source in cells.items()})
         measures, rfm = order_measures(self.plan), ORDER_LOG_RFM
         if not self.plan.roles.money:
             measures = {name: info for name, info in measures.items() if info.unit not in ("money", "share")}
-            frame, rfm = (
-                frame.drop(columns=order_measures(self.plan).keys() - measures.keys()),
-                rfm.model_copy(update={"monetary": None}),
-            )
+            frame = frame.drop(columns=order_measures(self.plan).keys() - measures.keys())
+            rfm, receipt = rfm.model_copy(update={"monetary": None}), receipt.without_money()
         described = {
             names[source]: describe_column(source, frame[names[source]], self.plan.columns[source])
             for source in cells.values()
@@ -176,35 +186,11 @@ class OrderLog:
             columns=measures | described,
             rfm=rfm,
             plan=self.plan.with_window(since, as_of),
-            make_receipt=lambda: self._receipt(as_of, since, totals),
-            left_out=lambda most: self._left_out(as_of, since, most),
-            file_rows=lambda: ((lines.table, lines.customers, lines.moments) for lines in self.lines()),
-            earlier=lambda day: next(self._frames([(day, since)], (), HISTORY)),
-            baskets=cache(partial(self._baskets, frame, as_of, since)),
+            receipt=receipt,
             profit="profit" if "profit" in measures else None,
             as_of=as_of,
             first_day=first_day,
         )
-
-    def _baskets(
-        self, frame: pd.DataFrame, as_of: dt.date, since: dt.date | None, wanted: tuple[str, ...] | None
-    ) -> dict[str, Basket]:
-        if wanted is None and self.tally.rows > _MOST_LINES_DESCRIBED:
-            return {}
-        parts = (spending_of(lines, self.plan, frame, as_of, since) for lines in self.lines())
-        return read_baskets(parts, self.plan, wanted)
-
-    def _receipt(self, as_of: dt.date, since: dt.date | None, totals: pd.Series) -> Receipt:
-        receipt = self.tally.receipt(as_of, since, totals, self.strays)
-        return receipt if self.plan.roles.money else receipt.without_money()
-
-    def _left_out(self, as_of: dt.date, since: dt.date | None, most: int | None) -> pd.DataFrame:
-        parts = [
-            left_out_rows(lines.table, with_window(lines.reasons, lines.days, as_of, since), most)
-            for lines in self.lines()
-        ]
-        rows = pd.concat(parts, ignore_index=True)
-        return rows if len(set(rows.File)) > 1 or len(next(self.tables()).file_names) > 1 else rows.drop(columns="File")
 
 
 def detail_names(plan: Plan) -> dict[str, str]:

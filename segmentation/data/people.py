@@ -40,9 +40,18 @@ def is_among(texts: pd.Series, others: pd.Series) -> Mask:
     return np.asarray(pc.is_in(cells, wanted, skip_nulls=True))
 
 
+def address_of(ids: pd.Series, emails: pd.Series | None) -> pd.Series:
+    """The email address, or else an ID that is one."""
+
+    def address(cells: pd.Series) -> pd.Series:
+        cells = cells.astype("str")
+        return cells[cells.str.contains("@", regex=False)].str.strip().str.lower().reindex(cells.index)
+
+    return address(ids) if emails is None else address(emails).fillna(address(ids))
+
+
 def person_of(ids: pd.Series, emails: pd.Series | None) -> pd.Series:
-    addresses = (ids if emails is None else emails).astype("str").str.strip().str.lower()
-    return addresses.where(addresses.str.contains("@", regex=False), ids)
+    return address_of(ids, emails).fillna(ids)
 
 
 def read_consent(rows: Iterable[Rows], plan: Plan) -> Consent:

@@ -15,7 +15,7 @@ from segmentation.wording import count, day
 
 @dataclass(frozen=True)
 class Tally:
-    """`table` is what `orders_sql.TALLY` returns."""
+    """`table` is what `orders_sql.tally_select` returns. A receipt needs it of net lines, with their money."""
 
     table: pd.DataFrame
 
@@ -31,7 +31,7 @@ class Tally:
         """Rows in use, by day."""
         if self.table.empty:
             raise SegmentationError("The table has no rows.", "Check that it is the right one, and that it was filled.")
-        days = self.table[self.table.reason == 0].set_index("order_day").line_count
+        days = self.table[self.table.reason == 0].groupby("order_day").line_count.sum()
         if days.empty:
             reason = list(REASONS.values())[self.table.groupby("reason").line_count.sum().idxmax()]
             raise SegmentationError(
@@ -53,13 +53,16 @@ class Tally:
             )
         return days[0]
 
-    def receipt(self, as_of: dt.date, since: dt.date | None, totals: pd.Series, strays: Sequence[Entry]) -> Receipt:
-        """`totals` holds the customers' `monetary`, and what came off it as `repeated_total` and `refunded`."""
-        days = np.array(self.table.order_day.tolist(), dtype="datetime64[D]")
+    def receipt(self, as_of: dt.date, since: dt.date | None, strays: Sequence[Entry]) -> Receipt:
+        days = np.array(self.table.booked_day.tolist(), dtype="datetime64[D]")
         reasons = with_window(self.table.reason.to_numpy(), days, as_of, since)
-        parts = self.table.groupby(reasons)[["line_count", "amount"]].sum()
-        entries = [Entry(reason, 0, _rounded(totals[reason])) for reason in ("repeated_total", "refunded")]
-        for code, part in parts.drop(index=0).iterrows():
+        parts = self.table.groupby(reasons)[["line_count", "amount", "gross", "net"]].sum()
+        used = parts.reindex([0], fill_value=0).loc[0]
+        entries = [
+            Entry("repeated_total", 0, _rounded(used.amount - used.gross)),
+            Entry("refunded", 0, _rounded(used.gross - used.net)),
+        ]
+        for code, part in parts.drop(index=0, errors="ignore").iterrows():
             reason = list(REASONS)[code]
             entries.append(
                 Entry(reason, int(part.line_count), None if reason == "other_currency" else _rounded(part.amount))
@@ -67,7 +70,7 @@ class Tally:
         return Receipt(
             rows=self.rows + sum(stray.rows for stray in strays),
             amount=_rounded(self.table.amount.sum()),
-            used=Entry("used", int(parts.line_count[0]), _rounded(totals["monetary"])),
+            used=Entry("used", int(used.line_count), _rounded(used.net)),
             left_out=in_order([*strays, *entries]),
         )
 

@@ -12,6 +12,7 @@ from segmentation.evaluate.gains import Gains
 from segmentation.evaluate.silhouette import is_exact
 from segmentation.evaluate.sweep import Reliability, Sweep
 from segmentation.explain.habits import Habits, habit_names, has_own_name
+from segmentation.outlook.rhythm import purchase_days
 from segmentation.types import Floats
 from segmentation.wording import percent
 
@@ -94,7 +95,7 @@ def _for_the_outlook(sweep: Sweep) -> tuple[int, str]:
     at, frame = np.flatnonzero(features.grouped)[rows], features.customers.frame
     expected, rfm = (
         frame.expected_spend.fillna(0).to_numpy()[at],
-        frame[list(HISTORY[:3])].iloc[at].fillna(0).to_numpy(float),
+        frame.iloc[at].assign(frequency=purchase_days)[list(HISTORY[:3])].fillna(0).to_numpy(float),
     )
     labels = {k: sweep.split(k).fit.placement.place(sweep.cloud.points[rows]) for k in sweep.ks if k <= _most(sweep)}
     ginis = {k: Gains.of(groups, expected, expected).gini for k, groups in labels.items()}

@@ -10,7 +10,7 @@ import numpy as np
 from segmentation.data.customers import Customers
 from segmentation.explain import advice
 from segmentation.explain.names import Name
-from segmentation.outlook.rhythm import shop_gap
+from segmentation.outlook.rhythm import purchase_days, shop_gap
 from segmentation.types import Floats, Ints, Mask
 
 HOLDS = 0.8
@@ -57,7 +57,10 @@ _GRADES = {
 
 @dataclass(frozen=True)
 class Habits:
-    """The placed customers' figures. `gap` is the shop's usual time between orders, where that is known."""
+    """The placed customers' figures. `gap` is the shop's usual time between orders, where that is known.
+
+    Orders on one day count as one: whoever came once is no repeat buyer.
+    """
 
     figures: dict[str, Floats]
     gap: float | None
@@ -69,6 +72,7 @@ class Habits:
         columns = dict(zip(("days", "orders", "spend"), customers.rfm.columns()))
         columns |= {"chance": "chance_to_buy"} if "chance_to_buy" in customers.measures else {}
         figures = {name: customers.frame[column].to_numpy(float)[rows] for name, column in columns.items()}
+        figures["orders"] = purchase_days(customers.frame, columns["orders"])[rows]
         return cls(figures, shop_gap(customers.frame), customers.plan.window_days is not None)
 
     def claims(self) -> dict[str, Mask]:

@@ -15,11 +15,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from segmentation.clustering.agreement import cross_table
-from segmentation.data.baskets import BLANK, FULL_PRICE, GOODS, Basket
+from segmentation.data.baskets import BLANK, FULL_PRICE, Basket
 from segmentation.data.customers import Customers
 from segmentation.explain import breakdowns
 from segmentation.explain.breakdowns import POOLED, Breakdown
-from segmentation.reading.vocabulary import NO, YES, key, words
+from segmentation.reading.vocabulary import answer, are_answers, words
+from segmentation.schema.line_columns import GOODS
 from segmentation.types import Floats, Ints, Mask
 
 # The chance of any trait at all in a file of noise.
@@ -99,8 +100,7 @@ class _Tastes:
     def is_real(self) -> Mask:
         """Not a blank, and not an add-on: postage, or a trifle that comes with everything."""
         values = self.basket.values
-        is_yes_or_no = len(values) <= 6 and {key(value) for value in values if value != BLANK} <= YES | NO
-        real = np.array([key(v) in YES if is_yes_or_no else v not in (BLANK, FULL_PRICE) for v in values])
+        real = _worth_naming(values)
         if self.basket.subject not in GOODS:
             return real
         spend, buyers = self.spend.sum(axis=0), self.buyers.sum(axis=0)
@@ -111,17 +111,13 @@ class _Tastes:
 
 @dataclass(frozen=True)
 class Traits:
-    """`formed_by` are the columns that the segments rest on."""
+    """`formed_by` are the columns that the segments rest on, and `baskets` those of the lines that describe them."""
 
     customers: Customers
     labels: Ints
     segments: int
     formed_by: Collection[str]
-
-    @cached_property
-    def baskets(self) -> dict[str, Basket]:
-        baskets = self.customers.baskets(None)
-        return {name: basket for name, basket in baskets.items() if name not in self.customers.ignored}
+    baskets: dict[str, Basket]
 
     @cached_property
     def customer_columns(self) -> list[str]:
@@ -227,20 +223,18 @@ class Traits:
     def _of_categories(self, column: str) -> Iterator[Trait]:
         breakdown = self.breakdowns[column]
         values, counts = breakdown.values, breakdown.customers[1:]
-        answers = {key(value) for value in values if value != BLANK}
-        is_yes_or_no = answers <= YES | NO
-        wanted = np.array([key(v) in YES if is_yes_or_no else v not in (BLANK, POOLED) for v in values])
+        is_flag, wanted = is_yes_or_no(values), _worth_naming(values)
         sizes = counts.sum(axis=1, keepdims=True)
         own, others = _shares(counts)
         overall = counts.sum(axis=0) / sizes.sum()
         evidence = 2 * (sizes * _divergence(own, overall) + _rest(sizes) * _divergence(others, overall))
         is_clear = wanted & (evidence > self._beyond_chance(2 * wanted.sum() * self.segments) ** 2)
         is_more = _is_notable(own, others) & (counts >= _FEWEST_CUSTOMERS)
-        is_less = _is_notable(others, own) & (sizes >= _FEWEST_CUSTOMERS) & is_yes_or_no
+        is_less = _is_notable(others, own) & (sizes >= _FEWEST_CUSTOMERS) & is_flag
         for row, at in zip(*np.nonzero(is_clear & (is_more | is_less))):
             # What a segment does is more to act on than what it does not.
             strength = abs(float(_cohens_h(own[row, at], others[row, at]))) * (1 if is_more[row, at] else 0.5)
-            kind: Literal["yes", "customers"] = "yes" if is_yes_or_no else "customers"
+            kind: Literal["yes", "customers"] = "yes" if is_flag else "customers"
             yield Trait(int(row) + 1, column, values[at], kind, tuple(own[:, at]), others[row, at], strength)
 
     def _of_numbers(self, column: str) -> Iterator[Trait]:
@@ -287,6 +281,17 @@ class Traits:
 def varies(cells: pd.Series) -> bool:
     known = cells.dropna()
     return len(known) > 0 and (len(known) < len(cells) or bool((known != known.iloc[0]).any()))
+
+
+def is_yes_or_no(values: list[str]) -> bool:
+    return are_answers(value for value in values if value != BLANK)
+
+
+def _worth_naming(values: list[str]) -> Mask:
+    """Of a yes/no column the yes, and otherwise every value that says something."""
+    if is_yes_or_no(values):
+        return np.array([bool(answer(value)) for value in values], bool)
+    return np.array([value not in (BLANK, FULL_PRICE, POOLED) for value in values], bool)
 
 
 def _rest(parts: Floats) -> Floats:

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable
 
-from segmentation.analyses.audience import Audience
 from segmentation.errors import SegmentationError
-from segmentation.export.lists import to_zip
 from segmentation.presentation.section import Document
-from segmentation.report import Report
 from segmentation.wording import listing, quoted
 
 EXPORTS = {"xlsx": "segments.xlsx", "html": "report.html", "pptx": "report.pptx", "lists": "lists.zip"}
@@ -17,12 +14,6 @@ def kinds_of(wanted: Iterable[str]) -> list[str]:
     if unknown := [kind for kind in kinds if kind not in EXPORTS]:
         raise SegmentationError(f"There is no export {quoted(unknown[0])}.", f"Choose from {listing(EXPORTS)}.")
     return kinds
-
-
-def export(kind: str, report: Report) -> bytes:
-    if kind == "lists":
-        return to_zip(Audience(report.segmentation, report.recipe.exporting))
-    return export_document(kind, report.document())
 
 
 def export_document(kind: str, document: Document) -> bytes:

@@ -34,6 +34,7 @@ def to_zip(audience: Audience) -> bytes:
     # A row without an address would make an import fail.
     lacks_email = ~audience.has_email & audience.has_email.any()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.comment = audience.draw.model_dump_json().encode()
         for place, name in segmentation.model.names.items():
             members = (places == place) & audience.listed
             if (place < 0 and not members.any()) or (options.target and max(place, 0) not in options.target):

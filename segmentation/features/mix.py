@@ -9,7 +9,6 @@ from segmentation.data.baskets import BLANK, Basket
 from segmentation.data.columns import ColumnInfo, free_name
 from segmentation.data.customers import Customers
 from segmentation.errors import SegmentationError
-from segmentation.reading.vocabulary import key
 from segmentation.schema.header_words import has_word
 from segmentation.types import Record
 from segmentation.wording import count, mid_sentence, percent, quoted
@@ -37,8 +36,13 @@ class Mix(Record):
             titles = [mid_sentence(title) if title.isascii() else title for title in titles]
         return dict(zip(self.columns, [*titles, REST]))
 
-    def applied(self, customers: Customers) -> Customers:
-        basket = _basket(customers, self.column)
+    def titled(self, customers: Customers) -> Customers:
+        """With its columns named after the values, as those are now labelled."""
+        titles = self.titles(customers).items()
+        columns = {name: ColumnInfo("number", "model", f"Share of {title}", "share") for name, title in titles}
+        return replace(customers, columns={**customers.columns, **columns})
+
+    def applied(self, customers: Customers, basket: Basket) -> Customers:
         # A return of more than was bought is no negative taste.
         spend, places = basket.spend.maximum(0), {value: place for place, value in enumerate(basket.values)}
         known = [places.get(value, 0) for value in self.values]
@@ -49,18 +53,12 @@ class Mix(Record):
         customers = customers.renamed(
             {name: free_name(name, taken) for name in self.columns if name in customers.columns}
         )
-        columns = {
-            name: ColumnInfo("number", "model", f"Share of {title}", "share")
-            for name, title in self.titles(customers).items()
-        }
         frame = customers.frame.assign(**dict(zip(self.columns, shares.round(6).T + 0.0)))
-        return replace(customers, frame=frame, columns={**customers.columns, **columns})
+        return self.titled(replace(customers, frame=frame))
 
 
-def fit_mix(customers: Customers, wanted: str) -> Mix:
-    headers = [name for name in customers.plan.seen if name == wanted or key(name) == key(wanted)]
-    basket = _basket(customers, wanted if wanted in headers else next(iter(headers), wanted))
-    if basket.column in customers.plan.roles.used and basket.column not in customers.plan.sums:
+def fit_mix(customers: Customers, basket: Basket) -> Mix:
+    if basket.column in customers.plan.roles.essential.used and basket.column not in customers.plan.sums:
         raise SegmentationError(f"{quoted(basket.column)} holds no categories.", "Choose a column that does.", "mix")
     spend = basket.spend.maximum(0).sum(axis=0)
     shares = dict(zip(basket.values, spend / (spend.sum() or 1)))
@@ -75,13 +73,3 @@ def fit_mix(customers: Customers, wanted: str) -> Mix:
         )
         raise SegmentationError(f"{quoted(basket.column)} {problem}.", "Choose a column of categories.", "mix")
     return Mix(column=basket.column, values=values)
-
-
-def _basket(customers: Customers, column: str) -> Basket:
-    if basket := customers.baskets((column,)).get(column):
-        return basket
-    raise SegmentationError(
-        f"Grouping by what they buy needs {quoted(column)} as a column of the order lines, or as a sum of columns.",
-        "Use an order export that has it, or add the product list that does.",
-        "mix",
-    )

@@ -1,14 +1,17 @@
 """Choose the features and learn their Space from the customers who will be grouped."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from segmentation.data.baskets import Basket
 from segmentation.data.columns import FORECASTS, HISTORY
 from segmentation.data.customers import Customers
+from segmentation.data.labels import labelled
 from segmentation.errors import Note, SegmentationError
 from segmentation.features.cloud import Cloud
 from segmentation.features.grouping import OUTLOOK_FEATURES, groups_by_outlook, sets_non_buyers_apart, wanted_features
@@ -19,7 +22,7 @@ from segmentation.features.space import Component, Input, Space
 from segmentation.features.vip import Vip, fit_vip
 from segmentation.outlook.outlook import Outlook
 from segmentation.reading.vocabulary import key
-from segmentation.recipe import Preparing, Skew
+from segmentation.recipe import Preparing, Skew, Wording
 from segmentation.types import Floats, Ints, Mask
 from segmentation.wording import count, listing, number, quoted
 
@@ -41,7 +44,32 @@ class Features:
     by_outlook: bool
     mix: Mix | None
     sets_non_buyers_apart: bool
-    notes: tuple[Note, ...]
+    # Blanks per column, the customers with any, and the chosen columns that were the same for everyone.
+    blanks: dict[str, int]
+    incomplete: int
+    constant: tuple[str, ...]
+
+    def worded(self, wording: Wording) -> "Features":
+        customers = labelled(self.customers, wording)
+        customers = self.mix.titled(customers) if self.mix else customers
+        return replace(self, customers=customers, space=self.space.titled(customers.label))
+
+    @property
+    def notes(self) -> list[Note]:
+        label, notes = self.customers.label, []
+        if self.blanks:
+            fate = "They were set aside." if self.space.sets_missing_aside else "The median stands in for it."
+            where = listing(f"{quoted(label(name))} ({size:,})" for name, size in self.blanks.items())
+            notes.append(
+                Note("missing", f"A value is missing for {count(self.incomplete, 'customer')}: {where}. {fate}")
+            )
+        if self.constant:
+            names = listing(quoted(label(name)) for name in self.constant)
+            notes.append(Note("constant", f"Left out of the features, being the same for everyone: {names}."))
+        for each in (each for each in self.space.inputs if each.step.shift):
+            name, shift = quoted(label(each.column)), number(each.step.shift)
+            notes.append(Note("shifted", f"{name} is often negative, so {shift} was added before the log."))
+        return notes
 
     @cached_property
     def points(self) -> Floats:
@@ -85,9 +113,12 @@ def choosable(customers: Customers) -> list[str]:
     return [*customers.measures, *customers.of_kind("category")]
 
 
-def prepare(customers: Customers, choices: Preparing, outlook: Outlook | None = None) -> Features:
-    mix = fit_mix(customers, choices.mix) if choices.mix else None
-    customers = mix.applied(customers) if mix else customers
+def prepare(
+    customers: Customers, choices: Preparing, outlook: Outlook | None = None, basket: Basket | None = None
+) -> Features:
+    """`basket` is that of the column to take a mix across. Nothing has its label until the features are `worded`."""
+    mix = fit_mix(customers, basket) if basket else None
+    customers = mix.applied(customers, basket) if mix and basket else customers
     shares = [name for name in mix.columns if customers.frame[name].max() > 0] if mix else []
     columns = _chosen(customers, choices, shares)
     is_apart = sets_non_buyers_apart(customers, columns)
@@ -97,25 +128,49 @@ def prepare(customers: Customers, choices: Preparing, outlook: Outlook | None = 
     numeric = [name for name in columns if _is_numeric(customers, name)]
     missing = {name: blank for name in numeric if (blank := grouped & frame[name].isna().to_numpy()).any()}
     missing = {name: blank for name, blank in missing.items() if blank.sum() < grouped.sum()}
-    notes = []
-    if missing:
-        incomplete = np.logical_or.reduce(list(missing.values()))
-        fate = "They were set aside." if choices.missing == "aside" else "The median stands in for it."
-        where = listing(f"{quoted(customers.label(name))} ({blank.sum():,})" for name, blank in missing.items())
-        notes.append(
-            Note("missing", f"A value is missing for {count(int(incomplete.sum()), 'customer')}: {where}. {fate}")
-        )
-        grouped = grouped & ~incomplete if choices.missing == "aside" else grouped
+    incomplete = np.logical_or.reduce([np.zeros(len(frame), bool), *missing.values()])
+    grouped = grouped & ~incomplete if choices.missing == "aside" else grouped
     vip = fit_vip(customers, grouped, choices.vip) if choices.vip else None
     grouped = grouped & ~vip.holds(frame) if vip else grouped
     members = frame[columns] if grouped.all() else frame.loc[grouped, columns]
-    inputs = _inputs(members, numeric, shares, customers, choices, notes)
+    inputs = _inputs(members, numeric, shares, customers, choices)
     space = Space(inputs=inputs, sets_missing_aside=choices.missing == "aside")
     values = space.values(members)
     if choices.reduce != "none":
         space = space.model_copy(update={"components": _components(space, values, choices)})
     by_outlook = groups_by_outlook(customers, choices)
-    return Features(customers, space, vip, grouped, values, outlook, by_outlook, mix, is_apart, tuple(notes))
+    blanks = {name: int(blank.sum()) for name, blank in missing.items()}
+    constant = tuple(name for name in columns if name not in space.columns)
+    return Features(
+        customers,
+        space,
+        vip,
+        grouped,
+        values,
+        outlook,
+        by_outlook,
+        mix,
+        is_apart,
+        blanks,
+        int(incomplete.sum()),
+        constant,
+    )
+
+
+def by_header(choices: Preparing, customers: Customers, wording: Wording) -> Preparing:
+    """With each feature that was named by the user's label for it named by its column."""
+    headers = {key(name) for name in customers.columns}
+    texts = Counter(key(text) for text in wording.labels.values())
+    columns = {key(text): name for name, text in wording.labels.items() if key(text) not in headers}
+
+    def column(name: str) -> str:
+        if key(name) in columns and texts[key(name)] > 1:
+            raise SegmentationError(f"Several columns have the label {quoted(name)}.", "Name them by their headers.")
+        return columns.get(key(name), name)
+
+    features = choices.features and tuple(map(column, choices.features))
+    skews, weights = ({column(name): each for name, each in by.items()} for by in (choices.skews, choices.weights))
+    return choices.model_copy(update={"features": features, "skews": skews, "weights": weights})
 
 
 def find_feature(customers: Customers, wanted: str) -> str:
@@ -172,7 +227,6 @@ def _inputs(
     shares: list[str],
     customers: Customers,
     choices: Preparing,
-    notes: list[Note],
 ) -> tuple[Input, ...]:
     skews = _by_column(customers, choices.skews)
     weights = _by_column(customers, choices.weights)
@@ -182,9 +236,6 @@ def _inputs(
             f"There is nothing to tell the customers apart: {count(len(members), 'customer')} with the same values.",
             "Use a file with more customers, or choose other features.",
         )
-    if constant:
-        names = listing(quoted(customers.label(name)) for name in constant)
-        notes.append(Note("constant", f"Left out of the features, being the same for everyone: {names}."))
     fitted: dict[str, list[Input]] = {}
     variances = []
     for name in (name for name in numeric if name not in constant):
@@ -201,24 +252,12 @@ def _inputs(
             step = Step(factor=2)
         else:
             step = fit_step(values, own_shape if is_outlooks else skew, choices.scale, choices.cap)
-        if step.shift:
-            notes.append(
-                Note(
-                    "shifted",
-                    f"{quoted(customers.label(name))} is often negative, "
-                    f"so {number(step.shift)} was added before the log.",
-                )
-            )
         fitted[name] = [Input(column=name, fill=fill, step=step)]
         if len(numeric) < members.shape[1]:
             variances.append(np.sort(step.apply(values)).var())
     for name in (name for name in members if name not in numeric and name not in constant):
         fitted[name] = _one_hot(members[name], float(np.mean(variances)) if variances else 1.0)
-    inputs = tuple(
-        _weighed(each, weights.get(name, 1)).titled(customers.label(name))
-        for name in members
-        for each in fitted.get(name, ())
-    )
+    inputs = tuple(_weighed(each, weights.get(name, 1)) for name in members for each in fitted.get(name, ()))
     if len(inputs) > MAX_INPUTS:
         raise SegmentationError(
             f"{len(inputs)} features are more than the limit of {MAX_INPUTS}.", "Choose fewer.", "features"
@@ -255,16 +294,15 @@ def _weighed(each: Input, weight: float) -> Input:
 def _components(space: Space, values: Floats, choices: Preparing) -> tuple[Component, ...]:
     scaled = space.scaled(values)
     projection, loadings = fit_projection(scaled, choices.reduce, choices.components)
-    components: dict[str, Component] = {}
-    for position, (weights, loading) in enumerate(zip(projection.T, loadings.T), 1):
-        strongest = [i for i in np.argsort(-np.abs(loading))[:2] if abs(loading[i]) >= 0.6 * loading.max()]
-        name = space.inputs[strongest[0]].label
-        name += "".join(f" {'and' if loading[i] > 0 else 'against'} {space.inputs[i].label}" for i in strongest[1:])
-        name = f"{name} ({position})" if name in components else name
-        step = (
+
+    def step(weights: Floats) -> Step:
+        return (
             Step()
             if choices.component_skew == "none"
             else fit_step(scaled @ weights, choices.component_skew, "standard")
         )
-        components[name] = Component(name=name, weights=weights.tolist(), loadings=loading.round(4).tolist(), step=step)
-    return tuple(components.values())
+
+    return tuple(
+        Component(name="", weights=weights.tolist(), loadings=loading.round(4).tolist(), step=step(weights))
+        for weights, loading in zip(projection.T, loadings.T)
+    )

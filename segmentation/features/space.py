@@ -1,5 +1,6 @@
 """The learned way from a customer's columns to a point."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -77,6 +78,19 @@ class Space(Record):
     @property
     def axes(self) -> list[str]:
         return [component.name for component in self.components] or [each.label for each in self.inputs]
+
+    def titled(self, label_of: Callable[[str], str]) -> "Space":
+        """Under these labels. A component is named after the one or two inputs that it follows most closely."""
+        inputs, components = tuple(each.titled(label_of(each.column)) for each in self.inputs), dict[str, Component]()
+        for position, component in enumerate(self.components, 1):
+            loading = np.array(component.loadings)
+            first, *second = (i for i in np.argsort(-np.abs(loading))[:2] if abs(loading[i]) >= 0.6 * loading.max())
+            name = inputs[first].label + "".join(
+                f" {'and' if loading[i] > 0 else 'against'} {inputs[i].label}" for i in second
+            )
+            name = f"{name} ({position})" if name in components else name
+            components[name] = component.model_copy(update={"name": name})
+        return self.model_copy(update={"inputs": inputs, "components": tuple(components.values())})
 
     def set_aside(self, frame: pd.DataFrame) -> Mask:
         if not self.sets_missing_aside:

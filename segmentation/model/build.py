@@ -1,6 +1,7 @@
 """From a method's groups to a whole Model: numbers, merges, rules and names."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -11,20 +12,33 @@ from segmentation.explain.habits import Habits, habit_names
 from segmentation.explain.names import VIP, Name, ages, feature_names, mix_names, unique
 from segmentation.explain.profiles import Profiles
 from segmentation.explain.tree import Node, TrainingSet, fit_tree, held_out_agreement
+from segmentation.features.cloud import Cloud
 from segmentation.features.prepare import Features, rule_inputs
 from segmentation.model.continuity import continued
 from segmentation.model.drift import spreads_of
 from segmentation.model.model import Baseline, Model, Segment, palette
 from segmentation.model.segmentation import Match, Placed, Segmentation, profile_of
-from segmentation.recipe import MODEL_STAGES, Recipe
+from segmentation.recipe import MODEL_STAGES, Recipe, Shaping
 from segmentation.types import Floats, Ints
 from segmentation.wording import percent
 
 
-def build(method: Method, fit: Fit, recipe: Recipe, earlier: Placed | None) -> Segmentation:
-    """With `earlier`, a saved model's view of the same customers, names and colours carry over."""
+@dataclass(frozen=True)
+class Partition:
+    """Who is in which segment, and the rules for it. `numbers` has each group's segment, after one for no group."""
+
+    fit: Fit
+    cloud: Cloud
+    numbers: Ints
+    labels: Ints
+    tree: Node
+    profiles: Profiles
+    baseline: Baseline
+
+
+def partition(method: Method, fit: Fit, shaping: Shaping) -> Partition:
     features, cloud, placement = method.features, method.cloud, fit.placement
-    customers, space, shaping = features.customers, features.space, recipe.shaping
+    customers, space = features.customers, features.space
     groups = placement.place(features.values if placement.in_original_units else cloud.points)
     worth, first = _worth(features), 2 if features.vip else 1
     numbers = _by_worth(groups + 1, worth, max(placement.groups) + 1, first)
@@ -56,24 +70,40 @@ def build(method: Method, fit: Fit, recipe: Recipe, earlier: Placed | None) -> S
         spend = [each.key for each in inputs].index(features.vip.column)
         tree = Node(input=spend, at_most=features.vip.above, low=tree, high=Node(segment=1))
     profiles = profile_of(customers, inputs, everyone, int(everyone.max()))
-    names = _names(features, profiles, everyone, list(zip(numbers[1:].tolist(), placement.group_names)))
+    baseline = Baseline(
+        rows=customers.receipt.rows,
+        customers=len(customers),
+        as_of=customers.as_of,
+        history_days=customers.history_days,
+        spreads=spreads_of(space, customers.frame, everyone > 0),
+        rule_agreement=agreeing / profiles.sizes[0],
+        held_out_agreement=None if shaping.use_rules else held_out_agreement(training, shaping.leaves),
+        sample_size=fit.sample_size,
+    )
+    return Partition(fit, cloud, numbers, everyone, tree, profiles, baseline)
+
+
+def build(parts: Partition, features: Features, recipe: Recipe, earlier: Placed | None) -> Segmentation:
+    """In the `features`' words. With `earlier`, a saved model's view of them, names and colours carry over."""
+    customers, placement, profiles, numbers = features.customers, parts.fit.placement, parts.profiles, parts.numbers
+    names = _names(features, profiles, parts.labels, list(zip(numbers[1:].tolist(), placement.group_names)))
     colours = list(islice(palette(), len(names)))
     matches: tuple[Match, ...] = ()
     if earlier:
-        names, colours, matches = continued(earlier, everyone, names)
+        names, colours, matches = continued(earlier, parts.labels, names)
     model = Model(
         recipe=_as_saved(recipe),
         plan=customers.plan,
         rfm=customers.rfm,
-        space=space,
+        space=features.space,
         outlook=features.outlook,
         by_outlook=features.by_outlook,
         mix=features.mix,
         places_non_buyers=not features.sets_non_buyers_apart,
         vip=features.vip,
         placement=placement,
-        segment_of_group=np.maximum(numbers[1:], first).tolist(),
-        tree=tree,
+        segment_of_group=np.maximum(numbers[1:], 2 if features.vip else 1).tolist(),
+        tree=parts.tree,
         segments=[
             Segment(
                 number=n,
@@ -86,19 +116,10 @@ def build(method: Method, fit: Fit, recipe: Recipe, earlier: Placed | None) -> S
             )
             for n, (name, colour, size) in enumerate(zip(names, colours, profiles.sizes[1:]), 1)
         ],
-        baseline=Baseline(
-            rows=customers.receipt.rows,
-            customers=len(customers),
-            as_of=customers.as_of,
-            history_days=customers.history_days,
-            spreads=spreads_of(space, customers.frame, everyone > 0),
-            rule_agreement=agreeing / profiles.sizes[0],
-            held_out_agreement=None if shaping.use_rules else held_out_agreement(training, shaping.leaves),
-            sample_size=fit.sample_size,
-        ),
+        baseline=parts.baseline,
     )
     # The labels that the user gets come from the model alone, as they will for any later file.
-    placed = Placed(customers, model, model.place(customers.frame), None if features.vip else cloud, profiles)
+    placed = Placed(customers, model, model.place(customers.frame), None if features.vip else parts.cloud, profiles)
     return Segmentation(placed, model, (*features.notes, *_whale_notes(placed), *_giant_notes(model)), matches=matches)
 
 

@@ -40,7 +40,15 @@ def _spell_currencies(plan: Content) -> None:
     plan["blank_currency"] = "NONE" if converts else plan["currency"]
 
 
-MIGRATIONS: tuple[Callable[[Content], None], ...] = (_from_1,)
+def _from_2(content: Content) -> None:
+    """Labels and the currency sign have a stage of their own. A forecast says what it counts, which was orders."""
+    reading = content["recipe"]["reading"]
+    content["recipe"]["wording"] = {name: reading.pop(name) for name in ("labels", "currency_sign") if name in reading}
+    if content.get("outlook"):
+        content["outlook"]["forecast"]["counts"] = "frequency"
+
+
+MIGRATIONS: tuple[Callable[[Content], None], ...] = (_from_1, _from_2)
 VERSION = len(MIGRATIONS) + 1
 
 

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from segmentation.clustering.method import method_of
 from segmentation.clustering.placement import Placement
-from segmentation.data.columns import FORECASTS, HISTORY, Rfm
+from segmentation.data.columns import FORECASTS, Rfm
 from segmentation.errors import SegmentationError
 from segmentation.explain.tree import Node
 from segmentation.features.mix import Mix
@@ -131,7 +131,9 @@ class Model(Record):
         columns = [name for name in self.columns if not (self.mix and name in self.mix.columns)]
         if not self.outlook:
             return tuple(columns)
-        return tuple(dict.fromkeys([*(name for name in columns if name not in FORECASTS), *HISTORY]))
+        return tuple(
+            dict.fromkeys([*(name for name in columns if name not in FORECASTS), *self.outlook.forecast.inputs])
+        )
 
     @property
     def sets_non_buyers_apart(self) -> bool:

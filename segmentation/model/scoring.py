@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from segmentation.data.columns import HISTORY, free_name
+from segmentation.data.baskets import Basket
+from segmentation.data.columns import HISTORY, RHYTHM, free_name
 from segmentation.data.customers import Customers
 from segmentation.errors import Choice, Note, Question, SegmentationError
 from segmentation.model.drift import drift_notes
@@ -14,16 +15,18 @@ from segmentation.reading.vocabulary import key
 from segmentation.wording import count, label, listing, quoted
 
 
-def place(model: Model, customers: Customers) -> Placed:
+def place(model: Model, customers: Customers, basket: Basket | None = None) -> Placed:
+    """A model with a mix needs the customers' `basket` of its column."""
     if model.outlook:
         customers = with_forecast(customers, model.outlook.forecast)
     if model.mix:
-        customers = model.mix.applied(customers)
+        assert basket
+        customers = model.mix.applied(customers, basket)
     return Placed(customers, model, model.place(customers.frame))
 
 
-def score(model: Model, customers: Customers) -> Segmentation:
-    placed = place(model, customers)
+def score(model: Model, customers: Customers, basket: Basket | None = None) -> Segmentation:
+    placed = place(model, customers, basket)
     buyers = placed.customers.frame.loc[placed.places != NO_PURCHASE, list(model.space.numeric_columns)]
     notes = drift_notes(placed)
     if blank := int(buyers.isna().any(axis=1).sum()):
@@ -47,9 +50,12 @@ def under_saved_names(customers: Customers, model: Model, given: Mapping[str, st
     for column, wanted in names.items():
         if column in customers.unreadable and wanted in model.needs:
             raise customers.unreadable[column]
-        if wanted in (*model.space.numeric_columns, *model.rfm.columns(), *HISTORY) and not customers.holds_numbers(
-            column
-        ):
+        if wanted in (
+            *model.space.numeric_columns,
+            *model.rfm.columns(),
+            *HISTORY,
+            *RHYTHM,
+        ) and not customers.holds_numbers(column):
             raise SegmentationError(
                 f"The model needs numbers in {quoted(column)}, but it holds text.", "Check that column."
             )

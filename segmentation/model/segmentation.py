@@ -10,17 +10,16 @@ import pyarrow as pa
 
 from segmentation.clustering.agreement import cross_table
 from segmentation.clustering.placement import Centres, distances, group_means
-from segmentation.data.columns import FORECASTS
+from segmentation.data.columns import FORECASTS, RHYTHM
 from segmentation.data.customers import Customers
 from segmentation.errors import Note
 from segmentation.explain.profiles import EVERYONE, Profiles, profile
-from segmentation.explain.traits import Traits
 from segmentation.explain.tree import TrainingSet, importance
 from segmentation.features.cloud import Cloud
 from segmentation.features.space import Input
 from segmentation.model.model import NO_PURCHASE, NOISE, UNPLACED_NAMES, Model
 from segmentation.recipe import Extra
-from segmentation.types import Floats, Ints, Mask
+from segmentation.types import Floats, Ints
 from segmentation.wording import percent, quoted
 
 
@@ -104,16 +103,6 @@ class Placed:
         return {name: np.bincount(self.labels, self.customers.frame[name].fillna(0), size) for name in FORECASTS}
 
     @cached_property
-    def listed(self) -> Mask:
-        """Each person once, whatever their consent."""
-        return self.customers.once_each(self.labels, np.ones(len(self.labels), bool))
-
-    @cached_property
-    def reachable(self) -> Mask:
-        """Those who accept marketing, each person once."""
-        return self.customers.once_each(self.labels, self.customers.willing)
-
-    @cached_property
     def outside(self) -> tuple[int, float]:
         """How many customers with a purchase are in no segment, and their spend."""
         rows, spend = np.flatnonzero(self.places < NO_PURCHASE), self.customers.rfm.monetary
@@ -141,10 +130,6 @@ class Placed:
         return self.known_profiles or profile_of(
             self.customers, self.model.rule_inputs, self.labels, len(self.model.segments)
         )
-
-    @cached_property
-    def traits(self) -> Traits:
-        return Traits(self.customers, self.labels, len(self.model.segments), self.model.columns)
 
     @cached_property
     def measures(self) -> dict[str, str]:
@@ -182,7 +167,8 @@ class Segmentation:
     def frame(self, extras: Sequence[Extra] = (), rows: Ints | None = None) -> pd.DataFrame:
         """The columns of customers.csv."""
         placed, picked = self.placed, slice(None) if rows is None else rows
-        frame = placed.customers.exported(self.model.columns).iloc[picked].reset_index(drop=True)
+        # The names rest on the rhythm, and must come out the same when this table is uploaded again.
+        frame = placed.customers.exported(self.model.columns, RHYTHM).iloc[picked].reset_index(drop=True)
         labels = placed.labels[picked].astype(np.int64)
         first = frame[["customer_id"]].assign(segment=labels, segment_name=self.names_of(placed.places[picked]))
         further = {}

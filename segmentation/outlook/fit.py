@@ -16,14 +16,13 @@ _BOUND = 9
 
 
 def fit_forecast(buyers: pd.DataFrame, horizon_days: int) -> Forecast:
-    frequency, age = buyers.frequency.to_numpy(np.int64), buyers.tenure_days.to_numpy(np.int64)
+    """A purchase is a day with one, so that it cannot matter how many orders the shop makes of it."""
+    days, age = buyers.purchase_days.to_numpy(np.int64), buyers.tenure_days.to_numpy(np.int64)
     last = age - buyers.recency_days.to_numpy(np.int64)
-    # Orders on one day are one visit, as far as the totals can tell.
-    repeats = np.minimum(frequency - 1, last)
     return Forecast(
         horizon_days=horizon_days,
-        purchases=fit_purchases(repeats, last, age),
-        spend=fit_spend(frequency, buyers.monetary.to_numpy(float) / frequency),
+        purchases=fit_purchases(days - 1, last, age),
+        spend=fit_spend(days, buyers.monetary.to_numpy(float) / days),
     )
 
 

@@ -4,13 +4,12 @@ Purchases follow the modified BG/NBD model (Batislam, Denizel and Filiztekin, 20
 model (Fader, Hardie and Lee, 2005). The letters are those papers'.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
-from segmentation.data.columns import HISTORY
 from segmentation.data.orders_sql import query
 from segmentation.data.sql import double
 from segmentation.data.storage import run_in_memory
@@ -29,7 +28,7 @@ class Purchases(Record):
 
 
 class Spend(Record):
-    """An order's size is Gamma(p, ν), and ν is Gamma(q, gamma) across customers."""
+    """A day's spend is Gamma(p, ν), and ν is Gamma(q, gamma) across customers."""
 
     p: Positive
     q: Annotated[float, Field(ge=1, lt=1e18)]
@@ -40,10 +39,16 @@ class Forecast(Record):
     horizon_days: Annotated[int, Field(ge=1, le=3650)]
     purchases: Purchases
     spend: Spend
+    # The column that it takes for the number of purchases.
+    counts: Literal["purchase_days", "frequency"] = "purchase_days"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return "recency_days", self.counts, "monetary", "tenure_days"
 
     def of(self, frame: pd.DataFrame) -> pd.DataFrame:
         """`chance_to_buy` and `expected_spend` for each row. Blank for a customer without a purchase."""
-        history = pa.table({name: pa.array(frame[name].to_numpy(float), from_pandas=True) for name in HISTORY})
+        history = pa.table({name: pa.array(frame[name].to_numpy(float), from_pandas=True) for name in self.inputs})
         select = query(self.ctes("history"), "SELECT chance_to_buy, expected_spend FROM foreseen")
         return run_in_memory(select, history=history).to_pandas().set_axis(frame.index)
 
@@ -51,7 +56,7 @@ class Forecast(Record):
         """Ends in `foreseen`: the source's columns and the forecast."""
         r, alpha, a, b = (double(value) for _, value in self.purchases)
         p, q, gamma = (double(value) for _, value in self.spend)
-        recency, frequency, monetary, tenure = (f'CAST("{name}" AS DOUBLE)' for name in HISTORY)
+        recency, frequency, monetary, tenure = (f'CAST("{name}" AS DOUBLE)' for name in self.inputs)
 
         def orders(leaving: str) -> str:
             return f"(1 - {_exp(f'-o_shape * LN(1 + {leaving} * o_reach)')}) / {leaving}"

@@ -1,9 +1,11 @@
 """Gives an order log's customers their forecast, if it passes its check, or else the reason why not."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -31,8 +33,11 @@ def usual_horizon(customers: Customers) -> int:
     return 30 if gap <= 14 else 365 if gap >= 240 else 90
 
 
-def foresee(customers: Customers, horizon: int | None) -> tuple[Customers, Outlook | None]:
-    if not (customers.earlier and customers.as_of):
+def foresee(
+    customers: Customers, horizon: int | None, history_on: Callable[[dt.date], pd.DataFrame]
+) -> tuple[Customers, Outlook | None]:
+    """`history_on` gives an order log's customers as they stood on an earlier day."""
+    if customers.plan.roles.kind != "orders" or not customers.as_of:
         return customers, None
 
     def without(reason: str) -> tuple[Customers, None]:
@@ -49,7 +54,7 @@ def foresee(customers: Customers, horizon: int | None) -> tuple[Customers, Outlo
     cut = customers.as_of - dt.timedelta(horizon)
     if customers.no_purchase.all():
         return customers, None
-    then = customers.earlier(cut)
+    then = history_on(cut)
     at = pc.index_in(pa.array(then.customer_id), pa.array(customers.frame.customer_id)).fill_null(-1).to_numpy()
     is_buyer = (then.frequency > 0).to_numpy() & (at >= 0)
     then, now = then[is_buyer], customers.frame[["recency_days", "monetary"]].iloc[at[is_buyer]]
@@ -60,7 +65,7 @@ def foresee(customers: Customers, horizon: int | None) -> tuple[Customers, Outlo
     check = check_forecast(cut, fit_forecast(then, horizon).of(then), bought, spend)
     if not check.has_signal:
         return without(f"one made on {day(cut)} could not tell who went on to buy clearly better than chance")
-    forecast = fit_forecast(customers.frame.loc[~customers.no_purchase, list(HISTORY)], horizon)
+    forecast = fit_forecast(customers.frame.loc[~customers.no_purchase, [*HISTORY, "purchase_days"]], horizon)
     return with_forecast(customers, forecast), Outlook(forecast=forecast, check=check)
 
 

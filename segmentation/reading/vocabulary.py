@@ -5,7 +5,9 @@ Words are compared as `key` spells them. Within a role, the earlier name is the 
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Literal
 
 
 def key(text: str) -> str:
@@ -166,10 +168,11 @@ RANKS = {
     role: {name: rank for rank, name in reversed(list(enumerate(names.split())))} for role, names in _ROLE_NAMES.items()
 }
 
-FLAGS = {
+Flag = Literal["cancelled", "refunded", "paid"]
+_FLAGS: dict[Flag, set[str]] = {
     "cancelled": set(
         "cancelledat canceledat cancellationdate canceldate cancelled canceled iscancelled iscanceled voided "
-        "storniert annule cancelado".split()
+        "storniert annule cancelado geannuleerd annullato".split()
     ),
     "refunded": set("refunded isrefunded returned isreturned erstattet rembourse reembolsado".split()),
     "paid": set("paid ispaid bezahlt paye pagado pago".split()),
@@ -235,8 +238,27 @@ GUESTS = [
         "匿名",
     ],
 ]
-YES = set("yes y true t 1 x subscribed optin optedin granted accepted ja oui si sim wahr vrai verdadero 是".split())
-NO = set("no n false f 0 0.0 nein non nao não falsch faux falso 否".split())
+# In lower case, as they are written, since SQL compares them too.
+YES = "yes y true t 1 x on checked ja j oui o si sí sì s sim tak evet да wahr vrai verdadero vero waar 是".split()
+NO = "no n false f 0 0.0 off unchecked nein nee non nao não nie hayir hayır нет falsch faux falso onwaar 否".split()
+_ANSWERS = {key(word): word in YES for word in (*YES, *NO)}
+# These are also a size, a compass point or a blood group.
+_INITIALS = {"j", "o", "s"}
+
+
+def flag_of(header: str) -> Flag | None:
+    """What a yes under this header would say of an order."""
+    return next((flag for flag, names in _FLAGS.items() if names.intersection(header_keys(header))), None)
+
+
+def answer(cell: str) -> bool | None:
+    """True for a yes, False for a no, and None for anything else."""
+    return _ANSWERS.get(key(cell.removesuffix(".0")))
+
+
+def are_answers(cells: Iterable[str]) -> bool:
+    """Whether these values are plainly yes and no, whatever their header."""
+    return all(answer(cell) is not None and key(cell) not in _INITIALS for cell in cells)
 
 
 @lru_cache(maxsize=1)

@@ -11,18 +11,21 @@ from segmentation.types import Ints, Mask
 
 def customer_columns(table: Table, roles: Roles, ids: Column, order: Column | None) -> list[str]:
     """Contact details, a joined customer list, and any other column that stays the same across a customer's orders."""
-    taken = set(roles.used) - {roles.email}
+    taken = set(roles.essential.used) - {roles.email}
     free = [name for name, c in table.columns.items() if name not in taken and c.values.null_count < len(c.values)]
     contact = [name for name in free if name == roles.email or name in roles.consents or is_contact(name)]
     keys = set(filter(None, (roles.customer, roles.email)))
     contact += [name for name in free if table.joined.get(name) in keys and name not in contact]
-    unsure = [name for name in free if name not in contact and not words(name) & ORDER_WORDS]
+    # What the user calls a sum says nothing of whose figure it is.
+    unsure = [name for name in free if name not in contact and (name in table.sums or not words(name) & ORDER_WORDS)]
+    unsure = [name for name in unsure if name not in (roles.line_price, roles.line_total)]
     if not unsure:
         return contact
     rows, customer = np.flatnonzero(~ids.blank), ids.codes
     rows = rows[customer[rows] % (len(rows) // 200_000 + 1) == 0]
     orders = rows if order is None else np.where(order.blank[rows], -1 - rows, order.codes[rows])
     steady = [name for name in unsure if _is_steady(table.columns[name], rows, customer[rows], orders)]
+    steady += [name for name, parts in table.sums.items() if set(parts) <= {*contact, *steady}]
     return [name for name in free if name in contact or name in steady]
 
 

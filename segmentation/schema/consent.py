@@ -2,7 +2,7 @@
 
 import re
 
-from segmentation.reading.vocabulary import MISSING, NO, RANKS, YES, key, word_list
+from segmentation.reading.vocabulary import MISSING, RANKS, answer, key, word_list
 from segmentation.schema.evidence import Evidence, find_column
 from segmentation.schema.roles import Sense
 
@@ -23,8 +23,8 @@ _OTHER_CHANNELS |= {"terms", "tos", "tracking"}
 # These say the same under any header.
 _WILLING = r"subscribed?|opt(ed)?in|granted|given|accepted|consented|agreed|confirmed|allowed|angemeldet|abonne"
 _UNWILLING = rf"(?:{_REFUSES}|{_TAKEN_BACK}|(non|never)subscri|cleaned|bounced|suppressed|pending).*"
-_YES = YES | {"j", "s", "o", "sì", "tak", "evet", "да", "ok", "on", "active", "checked", "vero", "waar"}
-_NO = NO | {"nee", "nie", "hayir", "нет", "off", "unchecked", "onwaar"}
+# Under a header that says what is in good standing.
+_IN_FORCE = ("ok", "active")
 
 
 def consent_columns(evidence: Evidence) -> dict[str, Sense]:
@@ -41,12 +41,14 @@ def consent_columns(evidence: Evidence) -> dict[str, Sense]:
 
 def is_willing(cell: str, sense: Sense, is_date: bool) -> bool | None:
     """None is no answer. Only a clear yes gives consent, and anything but a clear no is an opt-out."""
-    answer = key(cell.removesuffix(".0"))
+    word, said = key(cell), answer(cell)
     if not cell or cell.lower() in MISSING:
         return None
-    if re.fullmatch(_WILLING, answer) or re.fullmatch(_UNWILLING, answer):
-        return bool(re.fullmatch(_WILLING, answer))
-    return answer in _NO if sense == "refuses" else answer in _YES or (is_date and answer not in _NO)
+    if re.fullmatch(_WILLING, word) or re.fullmatch(_UNWILLING, word):
+        return bool(re.fullmatch(_WILLING, word))
+    if sense == "refuses":
+        return said is False
+    return is_date or word in _IN_FORCE if said is None else said
 
 
 def _is_refusal(header: str) -> bool:
@@ -57,11 +59,14 @@ def _sense(evidence: Evidence, name: str) -> Sense | None:
     header, words, sample = key(name), set(word_list(name)), evidence.sample(name)
     is_named = evidence.is_named(name, RANKS["consent"]) or bool(re.search(f"{_REFUSES}|{_ACCEPTS}", header))
     answers = {key(each.removesuffix(".0")) for each in sample.texts.to_pylist()} if sample.distinct <= 12 else set()
-    if any(re.match("unsubscribe|opt(ed)?out", answer) for answer in answers):
+    if any(re.match("unsubscribe|opt(ed)?out", each) for each in answers):
         is_named = True
     elif not is_named and not re.search(_MAY_CONCERN, header):
         return None
-    known = [each in _YES | _NO or bool(re.fullmatch(f"{_WILLING}|{_UNWILLING}", each)) for each in answers]
+    known = [
+        answer(each) is not None or each in _IN_FORCE or bool(re.fullmatch(f"{_WILLING}|{_UNWILLING}", each))
+        for each in answers
+    ]
     is_dated = is_named and sample.is_plain_date
     if not (any(known) or is_dated or (is_named and sample.empty)):
         return "unsure" if is_named and answers and not words & {"version", "source", "level", "reason"} else None

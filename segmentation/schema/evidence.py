@@ -10,7 +10,7 @@ from functools import cached_property
 from segmentation.errors import SegmentationError
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import RANKS, header_keys, key, known_headers
-from segmentation.recipe import COLUMN_ROLES, Reading
+from segmentation.recipe import ROLES, Reading
 from segmentation.schema.header_words import names_an_order, speaks_against, speaks_for
 from segmentation.schema.plan import Plan
 from segmentation.schema.presets import preset_for
@@ -21,8 +21,6 @@ from segmentation.wording import listing, quoted
 # A known name gets EXACT and up to one more for its rank, which settles any call between two known names.
 EXACT, LOOSE, AGAINST = 4.0, 3.0, -1.0
 SURE, MARGIN = 1.5, 1.0
-# What a model was fitted without, it must score without. Statuses and refunds count once their column appears.
-_SHAPING_ROLES = ("order", "date", "amount", "price", "discount", "recency", "frequency")
 
 
 class Evidence:
@@ -31,11 +29,11 @@ class Evidence:
     def __init__(self, table: Table, reading: Reading, saved: Plan | None) -> None:
         self.table, self.reading, self.relations = table, reading, Relations(table)
         self.preset = preset_for(table.own.columns)
-        self.given = {role: find_column(table, name) for role, name in reading if role in COLUMN_ROLES and name}
+        self.given = {role: find_column(table, name) for role, name in reading if role in ROLES and name}
         self._saved_roles = saved.roles.columns() if saved else {}
         self.saved_consents = saved.roles.consents if saved else {}
         # The plan, if this file has the columns that it was made for.
-        self.saved = saved if saved and set(self._saved_roles.values()) <= table.columns.keys() else None
+        self.saved = saved if saved and set(saved.roles.essential.columns().values()) <= table.columns.keys() else None
         self._keys = {name: header_keys(name) for name in table.columns}
         if not {"r", "f", "m"} <= {bare for _, bare in self._keys.values()}:
             # A lone letter means recency or money only beside the other two.
@@ -100,6 +98,11 @@ class Evidence:
             scores |= {name: points(name) for name in free if name not in known}
         return self.choose(role, scores)
 
+    def settle_on(self, role: str, column: str | None) -> None:
+        """For a role whose best column is already known, unless the user or a saved model has settled it."""
+        fixed = self._fixed(role)
+        self.take(role, column if fixed is None else fixed or None)
+
     def choose(self, role: str, scores: Mapping[str, float]) -> str | None:
         ranked = sorted((name for name in scores if scores[name] > 0), key=lambda name: -scores[name])
         if not ranked:
@@ -129,7 +132,7 @@ class Evidence:
         if self._saved_roles.get(role) in available and not (has_other_amount and role in ("currency", "refund")):
             return self._saved_roles[role]
         if self.saved:
-            return "" if role in _SHAPING_ROLES else None
+            return "" if role in ROLES and ROLES[role].shapes else None
         headers = self.preset.roles.get(role)
         if headers is None:
             return None

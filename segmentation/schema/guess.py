@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from segmentation.errors import Choice, Question, SegmentationError
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import GENERAL_DATES, LIFETIME_SPEND, RANKS
-from segmentation.recipe import Kind, Reading
+from segmentation.recipe import ROLES, Kind, Reading
 from segmentation.schema import order_roles
 from segmentation.schema.consent import consent_columns
 from segmentation.schema.customer_roles import lifetime_columns, settle_customer_table
 from segmentation.schema.evidence import EXACT, LOOSE, MARGIN, SURE, Evidence
 from segmentation.schema.header_words import has_word
+from segmentation.schema.line_columns import settle_goods, settle_line_price
 from segmentation.schema.money_roles import settle_money
 from segmentation.schema.plan import Plan
 from segmentation.schema.profit import settle_profit
@@ -39,21 +40,24 @@ class UnsureColumns(Question):
 
 
 def guess_roles(table: Table, reading: Reading, saved: Plan | None = None) -> Guess:
-    """A joined list adds contact details and costs. It gives other roles only where the main file falls short."""
+    """A joined list adds contact details, goods and costs, and other roles only where the main file falls short."""
     if table.joined:
+        describing = dict.fromkeys(name for name, role in ROLES.items() if role.describes)
         with suppress(SegmentationError):  # An option names a joined column.
-            guess = _guess(Evidence(table.own, reading, saved))
+            guess = _guess(Evidence(table.own, reading.model_copy(update=describing), saved))
             if guess.roles.kind == "orders" and guess.roles.money and not guess.question:
                 return replace(guess, roles=_with_joined(Evidence(table, reading, saved), guess.roles))
     return _guess(Evidence(table, reading, saved))
 
 
 def _with_joined(evidence: Evidence, roles: Roles) -> Roles:
-    evidence.roles = dict(roles.columns())
+    evidence.roles = dict.fromkeys(roles.labels) | roles.essential.columns()
     if not roles.email:
         order_roles.settle_email(evidence)
     if not roles.has_profit:
         settle_profit(evidence, ("cost",))
+    settle_line_price(evidence)
+    settle_goods(evidence)
     return roles.model_copy(update={**evidence.roles, "consents": consent_columns(evidence)})
 
 
@@ -71,14 +75,11 @@ def _guess(evidence: Evidence) -> Guess:
     more_statuses = settle_statuses(evidence)
     order_roles.settle_lone_order(evidence)
     settle_profit(evidence)
-    roles = Roles(
-        kind="orders",
-        more_statuses=more_statuses,
-        flags=flag_columns(evidence),
-        consents=consent_columns(evidence),
-        **evidence.roles,
-    )
-    day_is_order = False if roles.order else order_roles.several_products_a_day(evidence)
+    flags, consents = flag_columns(evidence), consent_columns(evidence)
+    day_is_order = False if evidence.roles["order"] else order_roles.several_products_a_day(evidence)
+    settle_line_price(evidence)
+    settle_goods(evidence)
+    roles = Roles(kind="orders", more_statuses=more_statuses, flags=flags, consents=consents, **evidence.roles)
     return Guess(roles, _question(evidence, roles, is_log=lead >= MARGIN), runner_up, day_is_order)
 
 

@@ -29,7 +29,7 @@ def with_order_habits(
     day_is_order = not roles.order and _day_is_order(guess, reading, saved)
     discount_as = roles.discount and (reading.discount_as or earlier.discount_as or infer_discount_as(table, plan))
     same_cost = saved if saved and saved.roles.cost == roles.cost else plan
-    cost_per = reading.cost_per or same_cost.cost_per or cost_per_unit(table, plan)
+    cost_per = reading.cost_per or same_cost.cost_per or _stands_with_total(table, plan) or cost_per_unit(table, plan)
     plan = plan.model_copy(update={"day_is_order": day_is_order, "discount_as": discount_as, "cost_per": cost_per})
     if not (roles.order or day_is_order):
         return plan
@@ -51,6 +51,15 @@ def with_order_habits(
         and ((saved or plan).first_line_only or _leaves_blanks(table, plan, order)),
     }
     return plan.model_copy(update=habits)
+
+
+def _stands_with_total(table: Table, plan: Plan) -> Per | None:
+    """A cost or profit that is blank on just the lines where the amount is, is the order's as the amount is."""
+    roles = plan.roles
+    if not (roles.order and roles.amount and (margin := roles.cost or roles.profit)):
+        return None
+    later_lines = filled_elsewhere(table.numbers(roles.amount).blank, table.ids(roles.order))
+    return "order" if later_lines.any() and table.numbers(margin).blank[later_lines].all() else None
 
 
 def _day_is_order(guess: Guess, reading: Reading, saved: Plan | None) -> bool:

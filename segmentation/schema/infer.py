@@ -19,8 +19,8 @@ from segmentation.schema.kinds import cell_type
 from segmentation.schema.plan import CellType, Plan
 from segmentation.schema.presets import preset_for
 from segmentation.schema.sample import sample_of
-from segmentation.schema.statuses import harmless_statuses, has_void_status, status_rows, with_statuses
-from segmentation.schema.sums import offered_sums
+from segmentation.schema.statuses import harmless_statuses, has_void_status, noes_in, status_rows, with_statuses
+from segmentation.schema.sums import offered_sums, unused_sums
 from segmentation.schema.units import missing_rfm_notes, with_units
 from segmentation.types import Mask
 from segmentation.wording import number, quoted
@@ -49,6 +49,7 @@ def infer_plan(table: Table, guess: Guess, reading: Reading, saved: Plan | None)
         joined=tuple(table.joined),
         sums=table.sums,
         window_days=earlier.window_days,
+        noes=sorted({*earlier.noes, *noes_in(table, roles)}),
     )
     plan, identity_notes = with_identity(plan, table, saved)
     plan, unmatched = with_exclusions(plan, table, reading.exclude, saved)
@@ -62,7 +63,7 @@ def infer_plan(table: Table, guess: Guess, reading: Reading, saved: Plan | None)
         plan = with_currencies(plan, spellings, reading, saved)
     if roles.kind == "orders":
         plan = with_order_habits(plan, table, guess, counting, reading, saved)
-        kind_notes = _order_notes(table, plan) + _runner_up_notes(table, plan, guess.runner_up)
+        kind_notes = _order_notes(table, plan) + _runner_up_notes(table, plan, guess.runner_up) + unused_sums(plan)
     else:
         plan, kind_notes = with_units(plan, table, reading, saved)
         kind_notes += missing_rfm_notes(plan) + offered_sums(plan, reading)
@@ -151,7 +152,19 @@ def _order_notes(table: Table, plan: Plan) -> list[Note]:
         notes.append(
             Note("order_total", f"{quoted(roles.amount)} repeats on an order's lines, so it counts once per order.")
         )
+    is_order_total = plan.amount_per == "order" or (plan.first_line_only and _has_blank_amounts(table, plan))
+    if is_order_total and (roles.product or roles.category) and not (roles.line_price or roles.line_total):
+        text = (
+            f"{quoted(roles.amount)} is the order's total and no column gives a line's price, so every item of an "
+            "order gets the same share. Spend by product is then only rough."
+        )
+        notes.append(Note("no_line_price", text, warning=True))
     return notes
+
+
+def _has_blank_amounts(table: Table, plan: Plan) -> bool:
+    """On so many lines that the amount is the order's, and no line's own."""
+    return bool(plan.roles.amount) and table.numbers(str(plan.roles.amount)).blank.mean() > 0.05
 
 
 def _runner_up_notes(table: Table, plan: Plan, other: str | None) -> list[Note]:

@@ -196,7 +196,9 @@ def settle_lone_order(evidence: Evidence) -> None:
 
 
 def product_columns(evidence: Evidence) -> list[str]:
-    """Those named as such, the finest first, or else any free key that repeats."""
+    """The user's, else those named as such, the finest first, or else any free key that repeats."""
+    if "product" in evidence.given:
+        return [evidence.given["product"]]
     keys = [
         name
         for name in evidence.free()
@@ -234,7 +236,8 @@ def several_products_a_day(evidence: Evidence) -> bool | None:
             continue
         moments = relations.moments(date, rows)
         at_one_moment = (moments % 86_400).any() and constancy(visits, moments)[0] > 0.8
-        if evidence.header(name, "product") == LOOSE or at_one_moment or _has_a_price(evidence, name):
+        is_product = "product" in evidence.given or evidence.header(name, "product") == LOOSE
+        if is_product or at_one_moment or _has_a_price(evidence, name):
             return True
         if evidence.sample(name).distinct >= FEW and several >= FEW and not words(name) & {"time", "hour"}:
             verdict = None

@@ -51,6 +51,8 @@ class Plan(Record):
     # An order's date, status or amount stands on one of its lines, and is blank on the others.
     first_line_only: bool = False
     statuses: dict[str, State] = {}
+    # How the yes/no columns spell a no, in lower case.
+    noes: tuple[str, ...] = ()
 
     # 17850.0 is customer 17850.
     strips_point_zero: bool = False
@@ -64,6 +66,11 @@ class Plan(Record):
     blank_currency: str | None = None
     rates: dict[str, Rate] = {}
 
+    @property
+    def shares_totals(self) -> bool:
+        """Whether an order's amount may have to be shared among its lines."""
+        return bool(self.roles.money) and (self.amount_per == "order" or self.first_line_only)
+
     def window_start(self, as_of: dt.date) -> dt.date | None:
         """A model fitted on twelve months of history scores on twelve months."""
         return None if self.window_days is None else dt.date.fromordinal(max(1, as_of.toordinal() - self.window_days))
@@ -72,7 +79,7 @@ class Plan(Record):
         """Without the roles that only describe, so that a warehouse table need not have their columns."""
         idle = [] if {"profit", "profit_margin"} & set(columns) else ["profit", "cost"]
         idle += ["email"] if self.roles.email in self.joined else []
-        return self.model_copy(update={"roles": self.roles.model_copy(update=dict.fromkeys(idle))})
+        return self.model_copy(update={"roles": self.roles.essential.without(*idle)})
 
     def with_window(self, since: dt.date | None, as_of: dt.date) -> "Plan":
         return self.model_copy(update={"window_days": None if since is None else max(0, (as_of - since).days)})

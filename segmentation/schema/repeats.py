@@ -1,5 +1,7 @@
 """The same thing written twice: totals on every line, and identical lines."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +26,20 @@ def row_hashes(columns: list[Column]) -> np.ndarray:
     return hashes
 
 
+def without_copies(table: Table) -> Table:
+    """Less the rows that an earlier file holds too, so that overlapping exports are judged as one file would be."""
+    if len(table.file_names) < 2:
+        return table
+    rows, distinct = pd.factorize(row_hashes(list(table.columns.values())))
+    first_file = np.full(len(distinct), len(table.file_names), table.files.dtype)
+    np.minimum.at(first_file, rows, table.files)
+    is_first = table.files == first_file[rows]
+    if is_first.all():
+        return table
+    columns = {name: column.take(is_first) for name, column in table.columns.items()}
+    return replace(table, columns=columns, rows=table.rows[is_first], files=table.files[is_first])
+
+
 def identical_lines(hashes: np.ndarray) -> int:
     """Sorts the `row_hashes` in place."""
     hashes.sort()
@@ -40,8 +56,10 @@ def stated_per(table: Table, header: str, amounts: Floats, order: Column, custom
     # Some thousands of whole orders are evidence enough.
     rows = rows[order.codes[rows] % (len(rows) // 50_000 + 1) == 0]
     lines = pd.DataFrame({"order": order.codes[rows], "customer": customer[rows], "amount": amounts[rows]})
+    # A line that stands in two exports is no second line of its order.
+    lines["file"] = table.files[rows]
     lines["content"] = row_hashes([Column(c.values, c.codes[rows]) for c in table.columns.values()])
-    orders = lines.groupby(["customer", "order"]).agg(
+    orders = lines.groupby(["file", "customer", "order"]).agg(
         lines=("amount", "size"), low=("amount", "min"), high=("amount", "max"), kinds=("content", "nunique")
     )
     of_the_order = bool(names & ORDER_TOTALS)

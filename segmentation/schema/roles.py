@@ -2,30 +2,13 @@
 
 from typing import Literal
 
-from segmentation.recipe import OPTIONS, Columns, Kind
+from segmentation.reading.vocabulary import Flag
+from segmentation.recipe import OPTIONS, ROLES, Columns, Kind
 
-Flag = Literal["cancelled", "refunded", "paid"]
 # What a yes in a consent column does.
 Sense = Literal["accepts", "refuses", "unsure"]
-_ROLES = {
-    "orders": (
-        "customer",
-        "date",
-        "amount",
-        "order",
-        "quantity",
-        "price",
-        "discount",
-        "status",
-        "refund",
-        "currency",
-        "email",
-        "profit",
-        "cost",
-    ),
-    "customers": ("customer", "recency", "date", "frequency", "amount", "currency", "email", "profit"),
-}
-_FIGURES = ("amount", "quantity", "price", "discount", "refund", "refund_of", "adjusted", "profit", "cost")
+# What the reader finds by itself beside a refund column. All hold numbers.
+_HELPERS = {"refund_of": "Amount in the refund's currency", "adjusted": "Amount after refunds"}
 _CONSENT_LABELS = {"accepts": "Accepts marketing", "refuses": "Refuses marketing", "unsure": "Perhaps consent"}
 _FLAG_LABELS = {"cancelled": "Cancelled", "refunded": "Refunded", "paid": "Paid"}
 
@@ -33,7 +16,8 @@ _FLAG_LABELS = {"cancelled": "Cancelled", "refunded": "Refunded", "paid": "Paid"
 class Roles(Columns):
     """In a customer table, `date` is the last purchase and `amount` the total spend.
 
-    Beside an amount, a quantity only gives the sign. `flags` are yes/no columns that say what a status would.
+    Beside an amount, a quantity only gives the sign and counts units for a price or a cost.
+    `flags` are yes/no columns that say what a status would.
     """
 
     kind: Kind
@@ -51,15 +35,15 @@ class Roles(Columns):
     @property
     def labels(self) -> dict[str, str]:
         """The roles that the user can give in this kind of file, in the analyst's words."""
-        labels = {role: OPTIONS[role].label for role in _ROLES[self.kind]}
-        if self.kind == "customers":
-            labels |= {"date": "Last order date", "amount": "Total spend"}
-        return labels
+        return {
+            name: (self.kind == "customers" and role.table_label) or OPTIONS[name].label
+            for name, role in ROLES.items()
+            if self.kind in role.kinds
+        }
 
     def labelled(self) -> list[tuple[str, str]]:
         """Every column in use, after its role."""
-        titles = self.labels | {"refund_of": "Amount in the refund's currency", "adjusted": "Amount after refunds"}
-        pairs = [(title, column) for role, title in titles.items() if (column := getattr(self, role))]
+        pairs = [(title, column) for role, title in (self.labels | _HELPERS).items() if (column := getattr(self, role))]
         pairs += [("Further status", column) for column in self.more_statuses]
         pairs += [(_CONSENT_LABELS[sense], column) for column, sense in self.consents.items()]
         return pairs + [(_FLAG_LABELS[flag], column) for column, flag in self.flags.items()]
@@ -91,7 +75,17 @@ class Roles(Columns):
     @property
     def figures(self) -> dict[str, str]:
         """The roles that hold numbers, with their columns."""
-        return {role: column for role, column in self.columns().items() if role in _FIGURES}
+        return {
+            role: column for role, column in self.columns().items() if role in _HELPERS or ROLES[role].holds_numbers
+        }
+
+    def without(self, *roles: str) -> "Roles":
+        return self.model_copy(update=dict.fromkeys(roles))
+
+    @property
+    def essential(self) -> "Roles":
+        """Without those that only describe the lines."""
+        return self.without(*(name for name, role in ROLES.items() if role.describes))
 
     @property
     def used(self) -> tuple[str, ...]:
@@ -108,3 +102,8 @@ class Roles(Columns):
     @property
     def marks_refunds(self) -> bool:
         return bool(self.statuses) or "refunded" in self.flags.values()
+
+    @property
+    def takes_off_refunds(self) -> bool:
+        """Whether a refund can stand on its sale's own row."""
+        return self.has_refunds or self.marks_refunds

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.reading import vocabulary
 from segmentation.reading.column import Column, as_text
 from segmentation.reading.dates import DAY, parse_dates
 from segmentation.reading.identifiers import EMAIL
 from segmentation.reading.numbers import is_missing, parse_numbers
 from segmentation.reading.table import Table
+from segmentation.reading.vocabulary import are_answers
 from segmentation.types import Floats
 
 _SAMPLE, _DATES_TRIED = 300, 40
@@ -84,11 +84,7 @@ class ColumnSample:
 
     @cached_property
     def is_yes_or_no(self) -> bool:
-        if self.empty or len(answers := pc.unique(self.texts)) > 12:
-            return False
-        return {
-            vocabulary.key(each.removesuffix(".0")) for each in answers.to_pylist()
-        } <= vocabulary.YES | vocabulary.NO
+        return not self.empty and len(values := pc.unique(self.texts)) <= 12 and are_answers(values.to_pylist())
 
     @cached_property
     def distinct(self) -> int:

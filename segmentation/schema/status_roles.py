@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from segmentation.reading.vocabulary import FLAGS, key, words
+from segmentation.reading.vocabulary import Flag, answer, flag_of, key, words
 from segmentation.schema.evidence import AGAINST, EXACT, LOOSE, Evidence, find_column
 from segmentation.schema.header_words import speaks_against
-from segmentation.schema.roles import Flag
 from segmentation.schema.status_words import is_worrying, status_meaning
 from segmentation.schema.statuses import MOST_STATUSES
 
 _VAGUE = ("state", "estado", "type", "transactiontype")
+_MOST_ANSWERS = 6
 
 
 def settle_statuses(evidence: Evidence) -> tuple[str, ...]:
@@ -26,7 +26,21 @@ def settle_statuses(evidence: Evidence) -> tuple[str, ...]:
         return tuple(name for name in evidence.saved.roles.more_statuses if name in free)
     if evidence.preset.name:
         return tuple(name for name in free if key(name) in map(key, evidence.preset.more_statuses))
-    return tuple(name for name in free if _points(evidence, name) > 0)
+    return tuple(name for name in free if _points(evidence, name) > 0 or _is_flag_in_other_words(evidence, name))
+
+
+def _is_flag_in_other_words(evidence: Evidence, name: str) -> bool:
+    """A yes and a no that are not understood are asked about, as statuses are."""
+    if not flag_of(name):
+        return False
+    sample = evidence.sample(name)
+    kinds = sample.distinct + (sample.filled < len(evidence.table))
+    return 1 < kinds <= _MOST_ANSWERS and not (sample.is_number or sample.is_date or _has_answers(evidence, name))
+
+
+def _has_answers(evidence: Evidence, name: str) -> bool:
+    sample = evidence.sample(name)
+    return not sample.empty and all(answer(cell) is not None for cell in sample.texts.to_pylist())
 
 
 def _points(evidence: Evidence, name: str) -> float:
@@ -67,12 +81,10 @@ def flag_columns(evidence: Evidence) -> dict[str, Flag]:
             flags[name] = evidence.saved.roles.flags[name]
         elif evidence.saved and name in evidence.saved.seen:
             continue
-        elif evidence.is_named(name, FLAGS["cancelled"]) and (sample.empty or sample.is_yes_or_no or sample.is_date):
+        elif flag_of(name) == "cancelled" and (sample.empty or sample.is_date):
             flags[name] = "cancelled"
-        elif evidence.is_named(name, FLAGS["refunded"]) and sample.is_yes_or_no:
-            flags[name] = "refunded"
-        elif (evidence.is_named(name, FLAGS["paid"]) and sample.is_yes_or_no) or (
-            not evidence.saved and key(name) == key(evidence.preset.paid_flag) and sample.is_yes_or_no
-        ):
+        elif (flag := flag_of(name)) and _has_answers(evidence, name):
+            flags[name] = flag
+        elif not evidence.saved and key(name) == key(evidence.preset.paid_flag) and _has_answers(evidence, name):
             flags[name] = "paid"
     return flags

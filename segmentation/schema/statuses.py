@@ -8,11 +8,12 @@ import pyarrow as pa
 
 from segmentation.errors import Choice, Question, SegmentationError
 from segmentation.reading.table import Table
-from segmentation.reading.vocabulary import MISSING, key, words
+from segmentation.reading.vocabulary import MISSING, answer, flag_of, key, words
 from segmentation.recipe import STATES, Reading, State
 from segmentation.schema.plan import Plan
 from segmentation.schema.presets import Preset
 from segmentation.schema.roles import Roles
+from segmentation.schema.sample import sample_of
 from segmentation.schema.status_words import is_pledge, is_worrying, status_meaning
 from segmentation.types import Mask
 from segmentation.wording import count, listing, quoted
@@ -86,14 +87,18 @@ def harmless_statuses(table: Table, roles: Roles, spellings: Iterable[str]) -> s
         words(str(roles.status)) & {"status", "statut", "estado", "etat", "状态", "订单状态"}
         or "status" in key(str(roles.status))
     )
-    harmless = {
-        each
-        for each in spellings
-        if (not is_worrying(each) and not (is_telling and each in main)) or each.lower() in MISSING
-    }
+    decisive = {*main} if is_telling else set()
+    decisive |= {each for name in roles.statuses if flag_of(name) for each in table.columns[name].text().tally()}
+    harmless = {each for each in spellings if not (is_worrying(each) or each in decisive) or each.lower() in MISSING}
     if roles.status and roles.amount and (negative := table.numbers(roles.amount).negative).any():
         harmless |= main.keys() - table.columns[roles.status].text().take(~negative).tally().keys()
     return harmless
+
+
+def noes_in(table: Table, roles: Roles) -> set[str]:
+    """How the yes/no columns spell a no."""
+    flags = (sample_of(table, name) for name in roles.flags)
+    return {cell.lower() for sample in flags for cell in sample.texts.to_pylist() if answer(cell) is False}
 
 
 def has_void_status(table: Table, plan: Plan) -> Mask:

@@ -61,6 +61,22 @@ def offered_sums(plan: Plan, reading: Reading) -> list[Note]:
     return notes
 
 
+def unused_sums(plan: Plan) -> list[Note]:
+    """An order log's sums that have no role and are no column of the customers."""
+    used = {*plan.roles.used, *plan.columns, *(part for parts in plan.sums.values() for part in parts)}
+    return [
+        Note(
+            "unused_sum",
+            f"The sum {quoted(name)} differs between a customer's rows, so it is no figure of the customer, and is "
+            "not used.",
+            Choice("It is the amount paid", {"amount": name, "price": None}),
+            warning=True,
+        )
+        for name in plan.sums
+        if name not in used
+    ]
+
+
 def _family(names: list[str]) -> tuple[str, ...]:
     """Headers that differ only in a channel or, three or more, that start or end with the same word for money."""
     families: dict[tuple[str, ...], list[str]] = {}

@@ -1,26 +1,38 @@
-"""The reading stages: from files to a Table, a Plan, an OrderLog and Customers."""
+"""The reading stages: from files to a Table, a Plan and net lines, and the sums over those."""
 
 from collections.abc import Iterator, Sequence
 
-from segmentation.data import labels
-from segmentation.data.customer_table import read_customers
+import numpy as np
+import pandas as pd
+
+from segmentation.data.baskets import Basket, baskets_of_lines, baskets_of_sums
+from segmentation.data.customer_table import CustomerTable, read_customer_table
 from segmentation.data.customers import Customers
+from segmentation.data.labels import ignoring
 from segmentation.data.loading import load_pieces, load_table
 from segmentation.data.order_log import OrderLog
+from segmentation.data.people import read_consent
 from segmentation.errors import SegmentationError
 from segmentation.limits import Limits
 from segmentation.reading.pieces import is_too_big_for_memory, pieces
 from segmentation.reading.source import Source
 from segmentation.reading.table import Table, read_tables
+from segmentation.reading.vocabulary import key
 from segmentation.recipe import Reading
 from segmentation.schema.guess import Guess, guess_roles
 from segmentation.schema.infer import Inference, infer_plan
 from segmentation.schema.joins import join_tables
+from segmentation.schema.line_columns import Subject, line_columns, subject_of
 from segmentation.schema.plan import Plan
+from segmentation.schema.repeats import without_copies
 from segmentation.schema.roles import Roles
 from segmentation.schema.sums import with_sums
 from segmentation.study.cache import Cache
-from segmentation.wording import listing
+from segmentation.types import Mask
+from segmentation.wording import listing, quoted
+
+# Spend by customer and product can take nearly as much memory as the log itself.
+_MOST_LINES_DESCRIBED = 20_000_000
 
 
 class Dataset:
@@ -44,20 +56,18 @@ class Dataset:
                     return [first]
             return read_tables(self.sources, reading, self.limits)
 
-        files = [reading.sheet, reading.encoding]
-        tables = self.cache.get("files", files, read, "Reading the file", keep=1)
-        inputs = [
-            *files,
-            repr((reading.join, reading.keep_last, reading.sums)),
-            (reading.sums and reading.decimal) or None,
-        ]
+        tables = self.cache.get("files", [reading.sheet, reading.encoding], read, "Reading the file", keep=1)
         return self.cache.get(
-            "table", inputs, lambda: with_sums(join_tables(tables, reading), reading, self.saved), keep=1
+            "table", _table_key(reading), lambda: with_sums(join_tables(tables, reading), reading, self.saved), keep=1
         )
+
+    def evidence(self, reading: Reading) -> Table:
+        """The rows that guesses rest on."""
+        return self.cache.get("evidence", _table_key(reading), lambda: without_copies(self.table(reading)), keep=1)
 
     def guess(self, reading: Reading) -> Guess:
         return self.cache.get(
-            "guess", [_undated(reading)], lambda: guess_roles(self.table(reading), reading, self.saved)
+            "guess", [_undated(reading)], lambda: guess_roles(self.evidence(reading), reading, self.saved)
         )
 
     def roles(self, reading: Reading) -> Roles:
@@ -65,7 +75,7 @@ class Dataset:
 
     def inference(self, reading: Reading) -> Inference:
         def infer() -> Inference:
-            return infer_plan(self.table(reading), self.guess(reading), reading, self.saved)
+            return infer_plan(self.evidence(reading), self.guess(reading), reading, self.saved)
 
         return self.cache.get("inference", [_undated(reading)], infer, "Working out what the columns mean")
 
@@ -85,24 +95,101 @@ class Dataset:
 
         def load() -> OrderLog:
             if self._in_pieces:
-                return load_pieces(each_piece, infer, reading.skip_unreadable)
+                return load_pieces(each_piece, infer, reading.skip_unreadable, may_overlap=len(self.sources) > 1)
             return load_table(self.table(reading), self.inference(reading), reading.skip_unreadable)
 
         return self.cache.get("order log", [_undated(reading)], load, "Checking every row", keep=1)
 
     def customers(self, reading: Reading) -> Customers:
-        def read() -> Customers:
-            if self.roles(reading).kind == "orders":
-                return self.order_log(reading).customers(reading.as_of, reading.since)
-            return read_customers(self.table(reading), self.inference(reading), reading)
+        """Without labels, which a Study adds once all figures are there."""
+        if self.roles(reading).kind == "orders":
+            plain = self.cache.get(
+                "customers",
+                [_unfiltered(reading)],
+                lambda: self.order_log(reading).customers(reading.as_of, reading.since),
+                "Adding up each customer's orders",
+                keep=3,
+            )
+        else:
+            plain = self._customer_table(reading).customers
+        return ignoring(plain, reading.ignore) if reading.ignore else plain
 
-        plain = self.cache.get("customers", [_unlabelled(reading)], read, "Adding up each customer's orders", keep=3)
-        return self.cache.get("labelled", [reading], lambda: labels.labelled(plain, reading), keep=3)
+    def left_out(self, reading: Reading, most: int | None = None) -> pd.DataFrame:
+        """The rows that were not used, as they stand in the file, with their reasons."""
+        if self.roles(reading).kind != "orders":
+            return self._customer_table(reading).left_out(most)
+        return self.order_log(reading).left_out(*self.customers(reading).period, most)
+
+    def willing(self, reading: Reading) -> Mask:
+        """Which of the customers accept marketing."""
+        customers = self.customers(reading)
+
+        def read() -> Mask:
+            source = self.order_log(reading) if customers.plan.roles.kind == "orders" else self._customer_table(reading)
+            return read_consent(source.rows(), customers.plan).allows(customers.frame.customer_id, customers.people)
+
+        if not customers.plan.roles.consents:
+            return np.ones(len(customers), bool)
+        return self.cache.get("willing", [_unfiltered(reading)], read, keep=2)
+
+    def line_columns(self, reading: Reading) -> dict[str, Subject]:
+        if self.roles(reading).kind != "orders":
+            return {}
+        return self.cache.get(
+            "line columns",
+            [_undated(reading)],
+            lambda: line_columns(self.evidence(reading), self.order_log(reading).plan),
+        )
+
+    def baskets(self, reading: Reading) -> dict[str, Basket]:
+        """Each customer's spend by every column that describes the lines, or by the parts of a table's total."""
+        customers = self.customers(reading)
+
+        def add_up() -> dict[str, Basket]:
+            if customers.plan.roles.kind != "orders":
+                return baskets_of_sums(customers, [customers.plan.roles.amount or ""])
+            log = self.order_log(reading)
+            subjects = self.line_columns(reading) if log.tally.rows <= _MOST_LINES_DESCRIBED else {}
+            return baskets_of_lines(log.lines(), customers, subjects)
+
+        baskets = self.cache.get("baskets", [_unfiltered(reading)], add_up, keep=2)
+        return {name: basket for name, basket in baskets.items() if name not in customers.ignored}
+
+    def basket(self, reading: Reading, wanted: str, customers: Customers) -> Basket:
+        """The spend by one column of these customers, who may be those of any date."""
+        table = self.table(reading)
+        column = wanted if wanted in table.columns else next((n for n in table.columns if key(n) == key(wanted)), "")
+
+        def add_up() -> dict[str, Basket]:
+            if customers.plan.roles.kind != "orders":
+                return baskets_of_sums(self.customers(reading), [column])
+            subjects = {column: subject_of(table, column) or "other"} if column else {}
+            return baskets_of_lines(self.order_log(reading).lines(), customers, subjects)
+
+        inputs = [_undated(reading), column, customers.as_of, customers.plan.window_days]
+        if basket := self.cache.get("basket", inputs, add_up, keep=2).get(column):
+            return basket
+        raise SegmentationError(
+            f"Grouping by what they buy needs {quoted(wanted)} as a column of the order lines, or as a sum of columns.",
+            "Use an order export that has it, or add the product list that does.",
+            "mix",
+        )
+
+    def _customer_table(self, reading: Reading) -> CustomerTable:
+        def read() -> CustomerTable:
+            return read_customer_table(self.table(reading), self.inference(reading), reading)
+
+        return self.cache.get("customers", [_unfiltered(reading)], read, "Reading the customers", keep=3)
 
 
-def _unlabelled(reading: Reading) -> Reading:
-    return reading.model_copy(update={name: getattr(Reading(), name) for name in labels.OPTIONS})
+def _table_key(reading: Reading) -> list[object]:
+    added = repr((reading.join, reading.keep_last, reading.sums))
+    return [reading.sheet, reading.encoding, added, (reading.sums and reading.decimal) or None]
+
+
+def _unfiltered(reading: Reading) -> Reading:
+    return reading.model_copy(update={"ignore": ()})
 
 
 def _undated(reading: Reading) -> Reading:
-    return _unlabelled(reading).model_copy(update={"as_of": None, "since": None})
+    return _unfiltered(reading).model_copy(update={"as_of": None, "since": None})

@@ -1,25 +1,29 @@
 """The segmenting stages: from Customers to Features, a fit and a Segmentation."""
 
+import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+import pandas as pd
+
 from segmentation.clustering.method import Method, method_of
-from segmentation.data import labels
+from segmentation.data.baskets import Basket
 from segmentation.data.customers import Customers
+from segmentation.data.labels import labelled
 from segmentation.evaluate.suggestion import Suggestion, suggest_k
 from segmentation.evaluate.sweep import Sweep
 from segmentation.features.grouping import groups_by_outlook
-from segmentation.features.prepare import Features, prepare
+from segmentation.features.prepare import Features, by_header, prepare
 from segmentation.limits import LOCAL, Limits
-from segmentation.model.build import build
+from segmentation.model.build import Partition, build, partition
 from segmentation.model.model import Model
 from segmentation.model.scoring import score, under_saved_names
 from segmentation.model.segmentation import Segmentation
 from segmentation.outlook.outlook import Outlook, foresee
 from segmentation.reading.source import Source
-from segmentation.recipe import COLUMN_ROLES, Fitting, Preparing, Reading, Recipe
+from segmentation.recipe import ROLES, Fitting, Preparing, Reading, Recipe
 from segmentation.study.cache import Cache
 from segmentation.study.dataset import Dataset
 
@@ -31,7 +35,8 @@ class Study:
     """Each stage is keyed on its own part of the Recipe and the parts before it, so a change redoes only what follows.
 
     `saved` is a loaded model: it places the customers until a choice differs from its own, and then lends its names
-    to the refit. `earlier` holds older files of the same customers, to compare with.
+    to the refit. `earlier` holds older files of the same customers, to compare with. Labels come last, so that nothing
+    is fitted again for them.
     """
 
     def __init__(self, sources: Sequence[Source], saved: Model | None = None, limits: Limits = LOCAL) -> None:
@@ -51,29 +56,54 @@ class Study:
 
         return self.cache.get("matched", [reading], match, keep=3)
 
+    def labelled(self, recipe: Recipe) -> Customers:
+        return labelled(self.customers(recipe.reading), recipe.wording)
+
+    def history(self, reading: Reading, day: dt.date) -> pd.DataFrame:
+        """An order log's customers as they stood on an earlier day."""
+        return self.data.order_log(reading).history(day, self.customers(reading).period[1])
+
     def foreseen(self, recipe: Recipe) -> tuple[Customers, Outlook | None]:
         """The customers with a forecast from this file, if it gives one."""
         reading, horizon = recipe.reading, recipe.preparing.horizon
-        return self.cache.get(
-            "outlook", [reading, horizon], lambda: foresee(self.customers(reading), horizon), "Forecasting", keep=3
-        )
+
+        def forecast() -> tuple[Customers, Outlook | None]:
+            return foresee(self.customers(reading), horizon, partial(self.history, reading))
+
+        return self.cache.get("outlook", [reading, horizon], forecast, "Forecasting", keep=3)
+
+    def prepare(self, recipe: Recipe, choices: Preparing) -> Features:
+        """Without labels, and not kept."""
+        customers, outlook = self.foreseen(recipe)
+        basket = self.data.basket(recipe.reading, choices.mix, customers) if choices.mix else None
+        return prepare(customers, by_header(choices, customers, recipe.wording), outlook, basket)
 
     def features(self, recipe: Recipe) -> Features:
-        (reading, choices), (customers, outlook) = self.features_key(recipe), self.foreseen(recipe)
+        """In the user's words."""
+        key = self.features_key(recipe)
+        return self.cache.get("worded features", key, lambda: self._features(recipe).worded(recipe.wording), keep=3)
+
+    def _features(self, recipe: Recipe) -> Features:
+        choices = self._choices(recipe)
         return self.cache.get(
             "features",
-            [reading, choices],
-            lambda: prepare(customers, choices, outlook),
+            [recipe.reading, choices],
+            lambda: self.prepare(recipe, choices),
             "Preparing the features",
             keep=3,
         )
 
+    def _choices(self, recipe: Recipe) -> Preparing:
+        """As the method takes them, and in terms that no label can change."""
+        customers = self.customers(recipe.reading)
+        return by_header(method_of(recipe.fitting).preparing(recipe.preparing, customers), customers, recipe.wording)
+
     def groups_by_outlook(self, recipe: Recipe) -> bool:
-        return groups_by_outlook(self.foreseen(recipe)[0], self.features_key(recipe)[1])
+        return groups_by_outlook(self.foreseen(recipe)[0], self._choices(recipe))
 
     def sweep(self, recipe: Recipe) -> Sweep:
         def start() -> Sweep:
-            return Sweep(method_of(recipe.fitting)(self.features(recipe), recipe.fitting))
+            return Sweep(method_of(recipe.fitting)(self._features(recipe), recipe.fitting))
 
         return self.cache.get("sweep", self.fitting_key(recipe), start, keep=3)
 
@@ -109,37 +139,55 @@ class Study:
 
     def unnamed(self, recipe: Recipe) -> Segmentation:
         """Before the user's own names and advice."""
-        return self.scored(recipe.reading) if self.uses_saved(recipe) else self.fitted(recipe)
+        return self.scored(recipe) if self.uses_saved(recipe) else self.fitted(recipe)
 
-    def scored(self, reading: Reading) -> Segmentation:
-        saved = self.saved
+    def scored(self, recipe: Recipe) -> Segmentation:
+        saved, reading = self.saved, recipe.reading
         assert saved
-        return self.cache.get("scored", [reading], lambda: score(saved, self.customers(reading)), "Placing customers")
+
+        def place() -> Segmentation:
+            customers = self.labelled(recipe)
+            return score(saved, customers, self.basket_for(saved, reading, customers))
+
+        return self.cache.get("scored", [reading, recipe.wording], place, "Placing customers")
+
+    def basket_for(self, model: Model, reading: Reading, customers: Customers) -> Basket | None:
+        """What a model needs of these customers' lines to place them."""
+        return self.data.basket(reading, model.mix.column, customers) if model.mix else None
 
     def fitted(self, recipe: Recipe, afresh: bool = False) -> Segmentation:
         """`afresh` takes no names from a saved model."""
+        has_k = method_of(recipe.fitting).has_k
 
-        def fit() -> Segmentation:
+        def divide() -> Partition:
             method = self.method(recipe)
-            earlier = self.scored(recipe.reading).placed if self.saved and not afresh else None
-            if not method.has_k:
-                return build(method, method.fit(0), recipe, earlier)
-            k = self.k(recipe)
-            return build(method, self.sweep(recipe).split(k).fit, recipe.changed(k=k), earlier)
+            return partition(
+                method, self.sweep(recipe).split(self.k(recipe)).fit if has_k else method.fit(0), recipe.shaping
+            )
+
+        def name() -> Segmentation:
+            parts = self.cache.get("partition", self.partition_key(recipe), divide)
+            earlier = self.scored(recipe).placed if self.saved and not afresh else None
+            return build(parts, self.features(recipe), recipe.changed(k=self.k(recipe)) if has_k else recipe, earlier)
 
         key = [*self.segments_key(recipe), afresh and self.saved is not None]
-        return self.cache.get("segmentation", key, fit, "Naming and explaining the segments")
+        return self.cache.get("segmentation", key, name, "Naming and explaining the segments")
 
-    def features_key(self, recipe: Recipe) -> tuple[Reading, Preparing]:
-        return recipe.reading, method_of(recipe.fitting).preparing(recipe.preparing, self.customers(recipe.reading))
+    def features_key(self, recipe: Recipe) -> tuple[object, ...]:
+        return recipe.reading, self._choices(recipe), recipe.wording
 
     def fitting_key(self, recipe: Recipe) -> tuple[object, ...]:
-        return recipe.reading, recipe.preparing, recipe.fitting
+        return recipe.reading, recipe.preparing, self._choices(recipe), recipe.fitting
+
+    def partition_key(self, recipe: Recipe) -> tuple[object, ...]:
+        """What decides who is in which segment. The suggested K is the same as that K asked for."""
+        if self.uses_saved(recipe):
+            return recipe.reading, recipe.preparing, recipe.fitting, recipe.shaping
+        shaping = recipe.shaping.model_copy(update={"k": self.k(recipe)}) if self.compares_k(recipe) else recipe.shaping
+        return *self.fitting_key(recipe), shaping
 
     def segments_key(self, recipe: Recipe) -> tuple[object, ...]:
-        """What decides who is in which segment. The suggested K is the same as that K asked for."""
-        shaping = recipe.shaping.model_copy(update={"k": self.k(recipe)}) if self.compares_k(recipe) else recipe.shaping
-        return *self.fitting_key(recipe), shaping, self.uses_saved(recipe)
+        return *self.partition_key(recipe), recipe.wording
 
     def named_key(self, recipe: Recipe) -> tuple[object, ...]:
         return *self.segments_key(recipe), recipe.naming
@@ -167,6 +215,6 @@ def remembered(
 def recipe_of(model: Model) -> Recipe:
     """A saved model's choices for another file. How that file is read comes from the model's plan."""
     fitted = model.recipe.reading
-    ignored = {role: "" for role in COLUMN_ROLES if getattr(fitted, role) == ""}
-    kept = {name: getattr(fitted, name) for name in ("keep_last", "join", "sums", *labels.OPTIONS)}
+    ignored = {role: "" for role in ROLES if getattr(fitted, role) == ""}
+    kept = {name: getattr(fitted, name) for name in ("keep_last", "join", "sums", "ignore")}
     return model.recipe.model_copy(update={"reading": Reading(**kept, **ignored)})

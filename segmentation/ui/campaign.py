@@ -43,5 +43,5 @@ class Campaign:
     def result(self, recipe: Recipe) -> CampaignResult:
         """With the costs and the currency sign that the plan has."""
         assert self.groups and self.orders
-        reading = self.answers.changed(currency_sign=recipe.reading.currency_sign).reading
-        return campaign_result(self.groups, self.orders, reading, self.answers.measuring, recipe.costs)
+        answers = self.answers.model_copy(update={"wording": recipe.wording, "costs": recipe.costs})
+        return campaign_result(self.groups, self.orders, answers)

@@ -30,6 +30,17 @@ def plan() -> None:
         with st.grid(2, min_column_width=150):
             for name in ("control", "campaign_days", "budget", "assumed_lift"):
                 option(name)
+        if audience.options.control:
+            control(
+                st.text_input,
+                OPTIONS["campaign"].label,
+                "campaign-name",
+                audience.options.campaign or "",
+                lambda name: session.change(campaign=name.strip() or None),
+                placeholder=audience.usual_name,
+                help=OPTIONS["campaign"].help,
+                max_chars=80,
+            )
         costs(None if audience.customers.is_consent_in_doubt else planned.file_margin, columns=2)
     with outcome, messages.error_boundary("plan"):
         with st.container(border=True, gap="xsmall"):

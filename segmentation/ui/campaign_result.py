@@ -47,10 +47,11 @@ def _files(campaign: Campaign) -> None:
         if campaign.orders:
             st.caption(safe(f"In use: {campaign.orders.name}"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in ("start", "end"):
+        for name in ("start", "end", "held_since"):
             change = partial(lambda name, day: session.change_campaign(**{name: day}), name)
             value = campaign.answers.value_of(name)
-            control(st.date_input, OPTIONS[name].label, name, value, change, **ANY_DAY, value=None, width=180)
+            settings = ANY_DAY | {"value": None, "width": 230, "help": OPTIONS[name].help}
+            control(st.date_input, OPTIONS[name].label, name, value, change, **settings)
         if campaign.groups or campaign.orders:
             st.button("Remove these files", on_click=session.set_campaign, args=[Campaign()])
 
@@ -60,7 +61,7 @@ def _draw(found: CampaignResult, example: str) -> None:
         heading(f"{found.headline()}.", found.sentence())
         if example:
             say(example, "quiet")
-    messages.notes(found.notes, "result")
+    messages.notes(found.notes, "result", current_session().change_campaign)
     widgets.draw(*filter(None, [found.chart()]), Facts(found.shown(), holds_figures=True))
     say(found.method(), "quiet")
     with st.container(horizontal=True):

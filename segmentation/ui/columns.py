@@ -47,7 +47,7 @@ def column_editor() -> None:
 
 def _sums() -> None:
     session = current_session()
-    customers, parts = session.study.customers(session.recipe.reading), columns.addable(session.study, session.recipe)
+    customers, parts = session.study.labelled(session.recipe), columns.addable(session.study, session.recipe)
     if len(parts) < 2:
         return
     heading("Add columns together")

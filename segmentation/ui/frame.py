@@ -160,7 +160,7 @@ def _unseen() -> None:
 
 
 def _choices_in_force(session: Session) -> None:
-    recipe, customers = session.recipe, session.study.customers(session.recipe.reading)
+    recipe, customers = session.recipe, session.study.labelled(session.recipe)
     preparing, shaping = recipe.preparing, recipe.shaping
     skew = "Unusual accounts" if preparing.purpose == "unusual" else f"Skew: {SKEWS[preparing.skew]}"
     method = METHODS[recipe.fitting.method]

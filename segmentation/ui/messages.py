@@ -41,7 +41,7 @@ def log_fault(error: BaseException) -> None:
     _log.error("Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
 
 
-def notes(found: Iterable[Note], key: str) -> None:
+def notes(found: Iterable[Note], key: str, answer: Callable[..., None] | None = None) -> None:
     for place, note in enumerate(found):
         if not (note.warning or note.choice):
             say(note.text, "quiet")
@@ -51,7 +51,7 @@ def notes(found: Iterable[Note], key: str) -> None:
                 safe(note.text), icon=":material/warning:" if note.warning else ":material/info:"
             )
             if note.choice:
-                _offer(note.choice, f"{key}-{place}")
+                _offer(note.choice, f"{key}-{place}", answer)
 
 
 def _show(error: SegmentationError, key: str, answer: Callable[..., None] | None = None) -> None:

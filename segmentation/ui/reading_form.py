@@ -8,7 +8,7 @@ import streamlit as st
 
 from segmentation.errors import SegmentationError
 from segmentation.reading.table import Table
-from segmentation.recipe import COLUMN_ROLES, OPTIONS, STATES
+from segmentation.recipe import OPTIONS, ROLES, STATES
 from segmentation.schema.presets import preset_for
 from segmentation.schema.sample import sample_of
 from segmentation.schema.statuses import known_meanings, status_rows
@@ -32,7 +32,7 @@ _ENCODINGS = (
     "euc-kr",
     "big5",
 )
-_ROLE_RESET = dict.fromkeys(COLUMN_ROLES)
+_ROLE_RESET = dict.fromkeys(ROLES)
 
 
 def reading_form(session: Session) -> None:
@@ -65,7 +65,7 @@ def reading_form(session: Session) -> None:
             st.text_input,
             OPTIONS["currency_sign"].label,
             "currency-sign",
-            session.recipe.reading.currency_sign or "",
+            session.recipe.wording.currency_sign or "",
             lambda sign: session.change(currency_sign=sign.strip() or None),
             placeholder=OPTIONS["currency_sign"].unset,
             help=OPTIONS["currency_sign"].help,

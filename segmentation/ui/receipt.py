@@ -1,5 +1,7 @@
 """What was found in a file, and what became of its rows."""
 
+from functools import partial
+
 import streamlit as st
 
 from segmentation.analyses.settings import answers
@@ -48,11 +50,11 @@ def receipt(customers: Customers) -> None:
 def rows(customers: Customers) -> None:
     left_out = customers.receipt.rows - customers.receipt.used.rows
     if left_out and (section := widgets.fold("Rows left out", "left-out")).open:
+        session = current_session()
+        left_out_rows = partial(session.study.data.left_out, session.recipe.reading)
         with section:
-            widgets.table(customers.left_out(widgets.SHOWN_ROWS), "The first rows left out", titled=str)
-            widgets.download(
-                f"Download {count(left_out, 'row')}", "left_out.csv", lambda: to_csv(customers.left_out(None))
-            )
+            widgets.table(left_out_rows(widgets.SHOWN_ROWS), "The first rows left out", titled=str)
+            widgets.download(f"Download {count(left_out, 'row')}", "left_out.csv", lambda: to_csv(left_out_rows()))
     if (section := widgets.fold("The first customers", "preview")).open:
         with section:
             widgets.customer_table(customers.exported().head(100), "The first hundred customers", customers)

@@ -107,10 +107,11 @@ class Session:
                 plan = self.study.customers(self.recipe.reading).plan if self.opened and not self.sample else None
             plan = plan if plan and plan.roles.kind == "orders" else None
             carried = {name: getattr(self.recipe.reading, name) for name in ("join", "sums", "keep_last", "encoding")}
-            answers = Recipe().changed(
-                **carried if plan else {}, start=campaign.answers.measuring.start, end=campaign.answers.measuring.end
-            )
+            answers = Recipe(measuring=campaign.answers.measuring).changed(**carried if plan else {})
             campaign = replace(campaign, orders=Dataset(orders, plan, limits(), Cache()), answers=answers)
+        if groups:
+            # These were answers about the earlier groups.
+            campaign = replace(campaign, answers=campaign.answers.changed(held_since=None, control_group=None))
         self.set_campaign(replace(campaign, groups=groups or campaign.groups))
 
     def set_campaign(self, campaign: Campaign) -> None:
@@ -198,7 +199,11 @@ class Session:
         self._start_from(recipe_of(self.saved) if self.saved else general_choices(self.recipe))
         if awaited and not sample:
             recipe, remarks = awaited.for_file(self.mark, self.saved is not None)
-            self.recipe = self.recipe.model_copy(update={"reading": recipe.reading}) if self.saved else recipe
+            self.recipe = (
+                self.recipe.model_copy(update={"reading": recipe.reading, "wording": recipe.wording})
+                if self.saved
+                else recipe
+            )
             self.messages += remarks
 
     def open_sample(self, sample: str) -> None:
@@ -211,7 +216,9 @@ class Session:
 
     def use_model(self, model: Model | None) -> None:
         """Answers about the open file still hold, and so do typed names unless another model brings its own."""
-        answers = self.recipe.reading.model_dump(exclude_defaults=True)
+        answers = self.recipe.reading.model_dump(exclude_defaults=True) | self.recipe.wording.model_dump(
+            exclude_defaults=True
+        )
         typed = self._decided() if model is None or model is self.saved else Decisions()
         if self.opened and model is not self.saved:
             self.opened, self.token = Study(self.study.data.sources, model, limits()), uuid4().hex

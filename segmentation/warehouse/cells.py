@@ -45,7 +45,8 @@ def cells_ctes(plan: Plan, source: str, more: Mapping[str, str]) -> list[str]:
         f"written AS (SELECT {aliased(written | plain)} FROM {source})",
         f"unwrapped AS (SELECT {aliased({cell: unwrapped(cell) for cell in written} | kept)} FROM written)",
         f"identified AS (SELECT {aliased(identified | kept)} FROM unwrapped)",
-        "cells AS (SELECT *, customer_id AS customer_text, FALSE AS bad_date, FALSE AS bad_figure FROM identified)",
+        "cells AS (SELECT *, customer_id AS customer_text, FALSE AS bad_date, FALSE AS bad_figure, "
+        "FALSE AS superseded FROM identified)",
     ]
 
 

@@ -1,6 +1,7 @@
 """Fit where the data lives: the engine adds up the orders, and only customers come back."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -14,7 +15,7 @@ from segmentation.errors import SegmentationError
 from segmentation.features.prepare import find_feature
 from segmentation.model.model import Model
 from segmentation.reading.source import Source
-from segmentation.recipe import COLUMN_ROLES, Reading, Recipe
+from segmentation.recipe import ROLES, Reading, Recipe
 from segmentation.schema.roles import Roles
 from segmentation.study.study import Study
 from segmentation.warehouse.source import source_customers
@@ -25,9 +26,12 @@ _SAMPLE_LINES = 100_000
 
 
 class _Fetched(Study):
-    def __init__(self, customers: Customers) -> None:
+    def __init__(self, customers: Customers, history_on: Callable[[dt.date], pd.DataFrame]) -> None:
         super().__init__([])
-        self._customers = customers
+        self._customers, self._history_on = customers, history_on
+
+    def history(self, reading: Reading, day: dt.date) -> pd.DataFrame:
+        return self._history_on(day)
 
     def customers(self, reading: Reading) -> Customers:
         return self._customers
@@ -63,14 +67,13 @@ def fit_in(table: WarehouseTable, recipe: Recipe, most: int = MOST_CUSTOMERS) ->
     customers = replace(
         sample,
         frame=fetch(as_of, list(columns)),
-        earlier=lambda day: fetch(day, list(HISTORY)),
         columns=columns,
         plan=plan,
         as_of=as_of,
         first_day=first_day,
-        make_receipt=lambda: replace(sample.receipt, rows=tally.rows),
+        receipt=replace(sample.receipt, rows=tally.rows),
     )
-    return _Fetched(customers).segmentation(recipe).model
+    return _Fetched(customers, lambda day: fetch(day, [*HISTORY, "purchase_days"])).segmentation(recipe).model
 
 
 def _sample(table: WarehouseTable, roles: Roles, headers: dict[str, str], reading: Reading) -> Customers:
@@ -80,7 +83,7 @@ def _sample(table: WarehouseTable, roles: Roles, headers: dict[str, str], readin
     if lines > _SAMPLE_LINES:
         digest = _digest(roles.order or str(roles.customer), headers)
         where = f"WHERE COALESCE({digest}, '') < '{16**6 * _SAMPLE_LINES // lines:06x}'"
-    settled = {role: column for role, column in roles.columns().items() if role in COLUMN_ROLES}
+    settled = {role: column for role, column in roles.columns().items() if role in ROLES}
     reading = reading.model_copy(update={"kind": "orders", "more_statuses": roles.more_statuses, **settled})
     return _study(table, table.rows(where)).data.order_log(reading).customers(dt.date.max)
 

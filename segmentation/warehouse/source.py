@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from segmentation.data.columns import order_measures
 from segmentation.data.customer_table import output_names
 from segmentation.data.lines_sql import exchange_rate, is_excluded, is_other_currency, lines_ctes, unknown_currency
+from segmentation.data.net_lines_sql import net_lines_ctes
 from segmentation.data.order_log import detail_names
 from segmentation.data.orders_sql import customer_ctes, periods_cte
 from segmentation.data.sql import aliased, date, name
@@ -39,6 +40,7 @@ def source_customers(plan: Plan, source: str, as_of: dt.date | None, columns: Se
         values[name(column)] = f"latest_{cell}.{cell}"
     return [
         *source_lines(plan, source, more),
+        *net_lines_ctes(plan, list(more)),
         _period(plan, as_of),
         *customer_ctes(plan),
         f"described AS (SELECT customers.customer_id, {aliased(values)} FROM customers {' '.join(joins)})",

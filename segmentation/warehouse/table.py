@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from segmentation.data.orders_sql import TALLY, query
+from segmentation.data.orders_sql import query, tally_select
 from segmentation.data.sql import aliased, name
 from segmentation.data.tally import Tally, last_day
 from segmentation.errors import SegmentationError
@@ -77,7 +77,7 @@ class WarehouseTable:
         return with_currencies(plan, self._currencies(plan), reading, plan) if roles.currency else plan
 
     def tally(self, plan: Plan) -> Tally:
-        return Tally(self.engine.fetch(query(source_lines(plan, self.source), TALLY)))
+        return Tally(self.engine.fetch(query(source_lines(plan, self.source), tally_select("lines"))))
 
     def last_day(self, plan: Plan) -> dt.date | None:
         """The as-of date, if the table has dates."""

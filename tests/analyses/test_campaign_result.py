@@ -7,6 +7,7 @@ from pptx import Presentation
 
 import segmentation as sg
 from sample_data import generate
+from segmentation.analyses.audience import audience
 from segmentation.cli.commands import program
 from tests.helpers import codes, refuses
 
@@ -127,7 +128,7 @@ def test_ids_that_fail_in_one_group_alone_are_no_effect(sent, since):
         groups, orders
     )
     with refuses("IDs of the control group"):
-        overall(groups.assign(customer_id=np.where(is_held, "0", "") + groups.customer_id), orders)
+        overall(groups.assign(customer_id=np.where(is_held, "X", "") + groups.customer_id), orders)
 
 
 def test_gaps_in_the_export_are_noticed(sent):
@@ -142,3 +143,107 @@ def test_gaps_in_the_export_are_noticed(sent):
 
 def test_the_verdict_does_not_hide_a_loss(sent):
     assert "but made a loss" in sg.measure(*sent[:2], *DECEMBER, contact_cost=20).summary["campaign"]["sentence"]
+
+
+def trade(contacted_price=75.0):
+    """A product costs 60 and sells for 100. Of 1,000 contacted, 700 buy at the offer; of 1,000 held back, 200 buy."""
+    groups = pd.DataFrame(
+        {"customer_id": [f"{n:05}" for n in range(2000)], "group": ["sent"] * 1000 + ["control"] * 1000}
+    )
+    buyers = pd.concat([groups[:700].assign(amount=contacted_price), groups[1000:1200].assign(amount=100.0)])
+    orders = buyers[["customer_id", "amount"]].assign(cost=60.0, order_id=np.arange(900))
+    return groups, orders.assign(order_date=np.resize(pd.date_range(*DECEMBER), 900))
+
+
+@pytest.mark.parametrize("margin", [None, 40])
+@pytest.mark.parametrize("refunded", ["nothing", "under the order's number", "under their own"])
+def test_the_offer_is_paid_once_whatever_is_refunded_of_earlier_orders(refunded, margin):
+    groups, orders = trade()
+    earlier = groups[["customer_id"]].assign(amount=90.0, cost=20.0, order_date=pd.Timestamp("2025-10-01"))
+    earlier["order_id"] = earlier.index + 1000
+    refunds = earlier[::2].assign(amount=-90.0, order_date=pd.Timestamp("2025-12-09"))
+    refunds["order_id"] += 5000 * (refunded == "under their own")
+    orders = pd.concat([earlier, orders, *([] if refunded == "nothing" else [refunds])])
+    assert overall(groups, orders, offer=25, margin=margin)["extra_profit"] == pytest.approx(700 * 15 - 200 * 40)
+
+
+def test_a_few_blank_costs_take_their_groups_margin_and_many_give_no_profit():
+    groups, orders = trade()
+    assert overall(groups, orders.assign(cost=orders.cost.mask(orders.order_id % 20 == 0)))["extra_profit"] == (
+        pytest.approx(2500)
+    )
+    found = sg.measure(groups, orders.assign(cost=orders.cost.mask(orders.order_id % 2 == 0)), *DECEMBER)
+    assert found.table.extra_profit.isna().all() and "unknown_profit" in codes(found)
+
+
+@pytest.mark.parametrize("groups_have_emails", [False, True])
+@pytest.mark.parametrize("written", [None, "N"], ids=["as a guest", "under a new ID"])
+def test_a_persons_orders_are_theirs_under_any_id(written, groups_have_emails):
+    groups, orders = trade()
+    earlier = groups[["customer_id"]].assign(amount=90.0, cost=20.0, order_date=pd.Timestamp("2025-10-01"))
+    orders = pd.concat([orders, earlier.assign(order_id=earlier.index + 1000)], ignore_index=True)
+    orders["email"] = "P" + orders.customer_id + "@example.com"
+    groups = groups.assign(email="p" + groups.customer_id + "@example.com") if groups_have_emails else groups
+    ids = orders.customer_id.mask(orders.order_id < 350, written and written + orders.customer_id)
+    assert overall(groups, orders.assign(customer_id=ids))["lift"] == pytest.approx(52.5 - 20)
+
+
+def test_an_address_in_both_groups_credits_neither():
+    groups, orders = trade()
+    guest = orders[:1].assign(customer_id=None, order_id=9999, amount=5000.0)
+    found = overall(
+        groups.assign(email="none@example.com"), pd.concat([orders, guest]).assign(email="none@example.com")
+    )
+    assert found["lift"] == pytest.approx(52.5 - 20)
+
+
+def test_ids_that_lost_their_leading_zeros_are_matched_or_refused():
+    groups, orders = trade()
+
+    def bare(frame):
+        return frame.assign(customer_id=frame.customer_id.astype(int).astype(str))
+
+    for files in ((bare(groups), orders[1:]), (groups, bare(orders[1:]))):
+        found = sg.measure(*files, *DECEMBER)
+        assert found.table.lift[0] == pytest.approx(52.425 - 20) and "leading_zeros" in codes(found)
+    with refuses("only without their leading zeros"):
+        overall(groups, pd.concat([orders[:300], bare(orders[300:])]))
+
+
+@pytest.fixture(scope="module")
+def after_a_campaign(tmp_path_factory):
+    """Orders with a large effect in November and none in December, and a way to make December's lists."""
+    shop, folder = generate.orders(6000, 5), tmp_path_factory.mktemp("lists")
+
+    def lists(orders, as_of, **options):
+        result = sg.segment(orders, as_of=as_of, k=4, control=30, **options)
+        result.save(folder, export=["lists"])
+        return result
+
+    sent = lists(shop, "2025-10-31", campaign="Standing")
+    contacted = sent.customers.customer_id[audience(sent.study, sent.recipe).contacted]
+    caused = pd.DataFrame({"customer_id": contacted, "order_date": pd.Timestamp("2025-11-20"), "amount": 80.0})
+    orders = pd.concat([shop, caused.assign(order_id=-caused.index - 1)])
+    return orders, lambda **options: lists(orders, "2025-11-30", **options) and folder / "lists.zip"
+
+
+def test_one_campaigns_effect_is_not_charged_to_the_next(after_a_campaign):
+    orders, lists = after_a_campaign
+    fresh = sg.measure(lists(), orders, *DECEMBER)
+    assert (
+        set(fresh.table.verdict) == {"too small to tell"}
+        and len(fresh.table) > 1
+        and not codes(fresh) & {"standing_holdout"}
+    )
+
+
+def test_a_standing_holdout_is_measured_without_what_earlier_campaigns_changed(after_a_campaign):
+    orders, lists = after_a_campaign
+    standing = lists(campaign="Standing")
+    unknown, dated = (sg.measure(standing, orders, *DECEMBER, held_since=day) for day in (None, "2025-11-01"))
+    assert unknown.table.verdict.tolist() == dated.table.verdict.tolist() == ["too small to tell"]
+    assert "standing_holdout" in codes(unknown)
+    assert (dated.table.high - dated.table.low)[0] < (unknown.table.high - unknown.table.low)[0]
+    # Taken for a fresh draw, it has the bias.
+    assert "harmed" in set(sg.measure(standing, orders, *DECEMBER, held_since=DECEMBER[0]).table.verdict)
+    assert "narrowed_holdout" in codes(sg.measure(lists(campaign="Standing", target=[1, 2]), orders, *DECEMBER))

@@ -27,8 +27,14 @@ def test_a_campaign_that_was_never_sent_is_rarely_called_one(size, held):
 
 @pytest.mark.parametrize(
     "effect",
-    [lambda spend, random: 0.3 * spend, lambda spend, random: 60 * (random.random(len(spend)) < 0.1)],
-    ids=["a larger basket", "further orders"],
+    [
+        lambda spend, random: 0.3 * spend,
+        lambda spend, random: 60 * (random.random(len(spend)) < 0.1),
+        lambda spend, random: -spend * (random.random(len(spend)) < 0.6),
+        lambda spend, random: -0.3 * spend,
+        lambda spend, random: spend * random.choice([-1, 0.5], len(spend)),
+    ],
+    ids=["a larger basket", "further orders", "most stop buying", "a smaller basket", "some stop, some buy more"],
 )
 def test_the_interval_holds_the_true_lift(effect):
     assert sum(not lift.low <= true <= lift.high for lift, true in campaigns(1000, 100, effect)) <= MOST_MISSES
@@ -47,3 +53,12 @@ def test_what_was_known_before_narrows_the_interval():
 def test_a_handful_of_customers_get_no_interval(spend):
     lift = Draws.of(np.array(spend, float), np.arange(6) < 1, np.zeros((6, 0))).lift()
     assert (lift.low, lift.high, lift.verdict) == (None, None, "too small to tell")
+
+
+@pytest.mark.parametrize("unit", [1e-4, 20_000, 1e9])
+def test_the_currency_changes_nothing(unit):
+    random = np.random.default_rng(0)
+    before = random.lognormal(3, 1, (2000, 2))
+    spend, is_control = before[:, 0] * (random.random(2000) < 0.3), np.arange(2000) < 400
+    plain, scaled = (Draws.of(spend * factor, is_control, before * factor).lift() for factor in (1, unit))
+    assert [end / unit for end in vars(scaled).values()] == pytest.approx(list(vars(plain).values()))

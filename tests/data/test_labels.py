@@ -3,7 +3,7 @@ import re
 import pytest
 
 import segmentation as sg
-from tests.helpers import codes, labels
+from tests.helpers import codes, labels, refuses
 
 
 def test_a_label_reaches_names_rules_and_profiles_and_the_next_month(bank):
@@ -37,3 +37,22 @@ def test_a_year_has_no_thousands_mark(table):
     said = f"{list(result.rules.rule)} {[card.typical for card in result.report.overview.cards]}"
     assert re.search(r"birth (over|up to) 19\d\d", said) and not re.search(r"1,9\d\d'", said)
     assert result.customers.segment_name.str.contains("Younger|Older").any()
+
+
+@pytest.mark.parametrize("texts", [{"app_logins": "Use", "web_logins": "use"}, {"app_logins": "Web logins"}])
+def test_two_columns_with_one_label_are_told_apart(bank, texts):
+    result = sg.segment(bank, features=["app_logins", "web_logins", "branch_visits"], labels=texts, k=4)
+    assert result.profiles.measure.str.lower().nunique() == 3
+    assert len(set(result.report.segmentation.model.space.axes)) == 3
+
+
+def test_a_feature_can_be_named_by_its_label_if_that_is_its_alone(bank):
+    options = {"features": ["Use", "branch_visits"], "k": 3}
+    assert sg.segment(bank, labels={"app_logins": "Use"}, **options).summary["features"][0] == "app_logins"
+    with refuses("Several columns have the label"):
+        sg.segment(bank, labels={"app_logins": "Use", "web_logins": "Use"}, **options)
+
+
+def test_a_files_column_is_told_from_our_own_of_the_same_label(shop):
+    customers = sg.rfm(shop.assign(Orders=shop.customer_id.str[1:].astype(float) % 9)).as_read
+    assert (customers.label("frequency"), customers.label("Orders")) == ("Orders", "Orders (in the file)")

@@ -17,6 +17,7 @@ def test_more_measures_from_an_order_log():
         "orders_per_month": 1,
         "days_between_orders": 30,
         "refund_share": 0.1,
+        "purchase_days": 3,
     }
 
 
@@ -78,7 +79,9 @@ def test_customers_at_several_dates_are_those_of_each_date(log):
 
 def test_orders_are_the_purchases(log):
     customers = log.customers().frame.set_index("customer_id").query("frequency > 0")
-    assert log.orders(dt.date(2025, 12, 31)).groupby("customer_id").size().to_dict() == customers.frequency.to_dict()
+    orders = log.orders(dt.date(2025, 12, 31))
+    assert orders.query("net > 0").groupby("customer_id").copies.sum().to_dict() == customers.frequency.to_dict()
+    assert orders.net.sum() == pytest.approx(log.customers().frame.monetary.sum())
 
 
 def test_outcomes_hold_later_refunds_but_no_earlier_order():
@@ -90,7 +93,7 @@ def test_outcomes_hold_later_refunds_but_no_earlier_order():
 
 def test_lines_keep_the_files_own_columns():
     content = "customer,order,date,product,amount\nA,1,2024-03-01,Mug,5\nA,1,2024-03-01,Cup,6\n,2,2024-03-02,Mug,7\n"
-    basket = read(content).as_read.baskets(("product",))["product"]
+    basket = (found := read(content)).study.data.baskets(found.recipe.reading)["product"]
     assert dict(zip(basket.values, basket.spend.sum(axis=0))) == {"Cup": 6, "Mug": 5}
 
 

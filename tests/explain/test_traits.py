@@ -4,13 +4,15 @@ import pytest
 
 import segmentation as sg
 from sample_data import generate
-from segmentation.data import baskets, order_log
+from segmentation.data import baskets
 from segmentation.reading import pieces
+from segmentation.recipe import Reading
+from segmentation.study import dataset
 from tests.helpers import labels
 
 
 def found(result):
-    return {(trait.column, trait.value) for trait in result.report.segmentation.placed.traits.found}
+    return {(trait.column, trait.value) for trait in result.report.overview.traits.found}
 
 
 def test_spend_by_value_adds_up_to_each_segments_revenue(segmented):
@@ -96,7 +98,7 @@ def test_an_orders_total_is_shared_among_its_lines_and_an_add_on_is_no_best_sell
         [orders.amount.sum(), 20 * len(orders), len(orders)]
     )
     assert spend["web"] == pytest.approx((orders.amount + 21)[1::2].sum())
-    assert [each.value for each in result.report.segmentation.placed.traits.best_sellers(1)] == ["Serum", "Soap"]
+    assert [each.value for each in result.report.overview.traits.best_sellers(1)] == ["Serum", "Soap"]
     assert ("Lineitem name", "Parcel cover") not in found(result)
 
 
@@ -123,9 +125,9 @@ def test_many_values_are_pooled_and_each_customer_counts_once(shop, monkeypatch)
 
 
 def test_past_the_limit_lines_are_described_only_on_request(shop, monkeypatch):
-    monkeypatch.setattr(order_log, "_MOST_LINES_DESCRIBED", len(shop))
-    assert "product" in sg.rfm(shop).as_read.baskets(None)
-    monkeypatch.setattr(order_log, "_MOST_LINES_DESCRIBED", len(shop) - 1)
-    customers = sg.rfm(shop).as_read
-    assert customers.baskets(None) == {}
-    assert list(customers.baskets(("category",))) == ["category"]
+    monkeypatch.setattr(dataset, "_MOST_LINES_DESCRIBED", len(shop))
+    assert "product" in sg.rfm(shop).study.data.baskets(Reading())
+    monkeypatch.setattr(dataset, "_MOST_LINES_DESCRIBED", len(shop) - 1)
+    data = sg.rfm(shop).study.data
+    assert data.baskets(Reading()) == {}
+    assert "Tea" in data.basket(Reading(), "category", data.customers(Reading())).values

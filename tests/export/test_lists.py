@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import segmentation as sg
-from segmentation.analyses.audience import Audience
+from segmentation.analyses.audience import audience
 from segmentation.export import lists
 from tests.export.test_files import lists_in
 from tests.helpers import refuses
@@ -23,7 +23,7 @@ def test_an_opt_out_column_is_respected_too(table, tmp_path):
     assert len(pd.concat(lists_in(tmp_path))) == 400
 
 
-def test_the_control_group_is_seeded_and_kept_apart(table, tmp_path):
+def test_the_control_group_is_drawn_by_name_and_kept_apart(table, tmp_path):
     def held_back(frame, **options):
         sg.segment(frame, k=3, control=10, european=True, list_columns=["monetary"], **options).save(
             tmp_path, export=["lists"]
@@ -34,7 +34,11 @@ def test_the_control_group_is_seeded_and_kept_apart(table, tmp_path):
 
     first = held_back(table)
     assert 40 <= len(first) <= 80
-    assert first == held_back(table[::-1]) != held_back(table, seed=1)
+    assert first == held_back(table[::-1], seed=1)
+    assert len(first & held_back(table, campaign="Spring")) < 20
+    next_month = table.assign(recency_days=table.recency_days + 30)
+    assert len(first & held_back(next_month)) < 20
+    assert held_back(table, campaign="Standing") == held_back(next_month, campaign="Standing")
 
 
 def listed(frame, folder, **options):
@@ -75,8 +79,8 @@ def test_a_doubtful_column_is_asked_about_before_anyone_is_listed(table, tmp_pat
 
 
 def test_without_consent_it_says_that_nobody_was_filtered(table):
-    report = sg.segment(table, k=3).report
-    assert Audience(report.segmentation, report.recipe.exporting).sentence().startswith("Nobody was filtered")
+    result = sg.segment(table, k=3)
+    assert audience(result.study, result.recipe).sentence().startswith("Nobody was filtered")
 
 
 def test_a_model_remembers_a_consent_column_that_was_named(table, tmp_path):
@@ -98,7 +102,7 @@ def test_a_person_is_listed_once_and_held_back_at_any_k(table, tmp_path):
     frame = table.assign(email=[f"p{n // 2}@example.com" for n in range(len(table))])
 
     def held_back(frame, k):
-        found = listed(frame, tmp_path, k=k, control=20)
+        found = listed(frame, tmp_path, k=k, control=20, campaign="Spring")
         assert found.email.is_unique and len(found) == len(frame) // 2
         return set(found.email[found.index.get_level_values(0).str.startswith("control")])
 
@@ -129,4 +133,4 @@ def test_rows_without_an_address_are_apart_and_large_lists_are_split(table, tmp_
 
 def test_it_says_when_there_is_no_address(table):
     result = sg.segment(table, k=3)
-    assert "no email addresses" in Audience(result.report.segmentation, result.recipe.exporting).email_warning()
+    assert "no email addresses" in audience(result.study, result.recipe).email_warning()

@@ -6,7 +6,7 @@ import pytest
 
 import segmentation as sg
 from segmentation.model.migrations import VERSION
-from tests.helpers import ROOT, labels, refuses
+from tests.helpers import ROOT, labels, leaves, refuses
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -23,11 +23,18 @@ def test_a_version_1_file_opens_whole_and_places_customers_as_it_did(tmp_path):
     assert sg.load_model(tmp_path / "again.json") == model
 
 
-def leaves(content, path=()):
-    if not isinstance(content, dict | list):
-        return {path: content}
-    parts = content.items() if isinstance(content, dict) else enumerate(content)
-    return {key: value for name, part in parts for key, value in leaves(part, (*path, name)).items()}
+def test_a_version_2_file_opens_whole_and_forecasts_and_places_as_it_did(tmp_path):
+    model = sg.load_model(FIXTURES / "model_v2.json")
+    expected = pd.read_csv(FIXTURES / "model_v2_customers.csv")
+    scored = model.score(expected.drop(columns=["segment", "segment_name", "chance_to_buy", "expected_spend"]))
+    pd.testing.assert_frame_equal(scored.customers[expected.columns], expected, check_dtype=False)
+    assert "kr" in scored.report.overview.cards[0].typical[-1][1] and "Takings" in set(scored.profiles.measure)
+    model.save(tmp_path / "again.json")
+    old, saved = (json.loads(path.read_bytes()) for path in (FIXTURES / "model_v2.json", tmp_path / "again.json"))
+    assert (old.pop("version"), saved.pop("version")) == (2, VERSION)
+    saved["recipe"]["reading"] |= saved["recipe"].pop("wording")
+    assert leaves(old).items() <= leaves(saved).items()
+    assert sg.load_model(tmp_path / "again.json") == model
 
 
 def test_a_version_1_plan_keeps_its_currency_choices(shop, tmp_path):

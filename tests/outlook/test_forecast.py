@@ -46,7 +46,7 @@ def test_a_simulated_shops_truth_is_recovered():
 def test_two_points_are_enough_for_expected_orders(a, b, orders, tenure):
     purchases, recency = Purchases(r=0.6, alpha=40, a=a, b=b), tenure if orders == 1 else 2
     forecast = Forecast(horizon_days=90, purchases=purchases, spend=Spend(p=1e9, q=2, gamma=1))
-    customer = {"recency_days": recency, "frequency": orders, "monetary": 1000 * orders, "tenure_days": tenure}
+    customer = {"recency_days": recency, "purchase_days": orders, "monetary": 1000 * orders, "tenure_days": tenure}
     x, reach = orders - 1, 90 / (40 + tenure)
     active = 1 / (1 + a / (b + x) * ((40 + tenure) / (40 + tenure - recency)) ** (0.6 + x))
     leaving = stats.beta(a, b + x + 1).ppf

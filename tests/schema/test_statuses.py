@@ -1,7 +1,7 @@
 import pytest
 
 from tests.data.test_order_log import STATUS
-from tests.helpers import left_out, rfm
+from tests.helpers import left_out, read, refuses, rfm
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,21 @@ def test_the_user_decides_which_statuses_count():
     content = STATUS + "A,1,2024-01-10,100,paid\nB,2,2024-03-01,50,Pending\n"
     assert rfm(content, statuses={"pending": "void"})["B"] == (None, 0, 0)
     assert left_out(content, statuses={"pending": "void"}) == {"void": (1, 50)}
+
+
+FLAGGED = "customer_id,order_date,amount,{}\nA,2024-03-01,10,{}\nA,2024-03-02,5,{}\n"
+
+
+@pytest.mark.parametrize(("yes", "no"), [("ja", "nee"), ("on", "off"), ("J", "N"), ("Да", "Нет"), ("Yes.", "No.")])
+def test_yes_and_no_mean_the_same_in_every_column(yes, no):
+    assert rfm(FLAGGED.format("cancelled", yes, no))["A"][2] == rfm(FLAGGED.format("refunded", yes, no))["A"][2] == 5
+    assert rfm(FLAGGED.format("paid", yes, no))["A"][2] == 10
+    found = read(FLAGGED.format("newsletter", yes, no).replace("A,2024-03-02", "B,2024-03-02"))
+    assert found.study.data.willing(found.recipe.reading).tolist() == [True, False]
+
+
+def test_a_yes_that_is_not_understood_is_a_question():
+    content = FLAGGED.format("cancelled", "kyllä", "ei")
+    with refuses("--treat .*kyllä"):
+        rfm(content, statuses={"ei": "counts"})
+    assert rfm(content, statuses={"ei": "counts", "kyllä": "void"})["A"][2] == 5

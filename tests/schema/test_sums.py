@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import segmentation as sg
-from tests.helpers import labels, refuses
+from tests.helpers import codes, labels, refuses
 
 
 @pytest.fixture(scope="module")
@@ -33,3 +33,16 @@ def test_a_blank_part_is_nothing_and_text_is_refused():
         sg.rfm(table, sums={"both": "x,z"})
     with refuses("already has a column"):
         sg.rfm(table, sums={"X": "x,y"})
+
+
+def test_an_order_logs_sum_is_a_column_of_the_customers_whatever_its_name(shop):
+    number = shop.customer_id.str[1:].astype(float)
+    orders = shop.assign(app=number % 7, web=number % 11).dropna(subset="customer_id")
+    found = sg.segment(orders, sums={"Total logins": "app,web"}, features=["Total logins", "monetary"], k=3).customers
+    assert found["Total logins"].tolist() == (found.app + found.web).tolist()
+
+
+def test_a_sum_that_is_of_no_use_says_so(shop):
+    orders = shop.assign(tax=shop.index % 7 / 2)
+    assert "unused_sum" in codes(sg.rfm(orders, sums={"Paid": "amount,tax"}, amount="amount"))
+    assert "unused_sum" not in codes(sg.rfm(orders, sums={"Paid": "amount,tax"}, amount="Paid"))

@@ -17,7 +17,9 @@ def test_a_study_redoes_only_what_a_change_affects(shop_file, monkeypatch):
         (dataset, "load_table"),
         (stages, "prepare"),
         (KMeans, "fit"),
+        (stages, "partition"),
         (stages, "build"),
+        (stages, "foresee"),
     ):
         monkeypatch.setattr(owner, name, counted(getattr(owner, name)))
     study = Study([Source.of(shop_file)])
@@ -28,6 +30,8 @@ def test_a_study_redoes_only_what_a_change_affects(shop_file, monkeypatch):
         return calls
 
     assert work().count("fit") == 11
-    assert work(k=3) == ["build"]
+    assert work(k=3) == ["partition", "build"]
     assert work(k=3, names={1: "Top"}) == work() == work(k=study.k(Recipe())) == []
-    assert work(k=3, skew="log") == work(k=3, as_of="2025-06-30") == ["prepare", "fit", "build"]
+    assert work(k=3, labels={"monetary": "Takings"}) == work(currency_sign="kr") == ["build"]
+    assert work(k=3, skew="log") == ["prepare", "fit", "partition", "build"]
+    assert work(k=3, as_of="2025-06-30") == ["foresee", "prepare", "fit", "partition", "build"]

@@ -178,7 +178,7 @@ def test_an_edit_of_the_table_of_columns_changes_label_and_use():
         return columns.column_table(session.study, session.recipe).set_index("Column").loc[column]
 
     assert edit("country", Label="Market", Use=columns.IGNORED).tolist()[1:] == ["Market", columns.IGNORED]
-    assert "country" not in session.segmentation.placed.traits.breakdowns
+    assert "country" not in session.report()[0].overview.traits.breakdowns
     assert edit("category", Use=columns.FORMS).Use == columns.FORMS and session.segmentation.model.mix
     assert edit("category", Use=columns.DESCRIBES).Use == columns.DESCRIBES and session.segmentation.model.by_outlook
 

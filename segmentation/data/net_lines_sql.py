@@ -1,0 +1,255 @@
+"""The ledger: what each line brought in and earned, however the export writes an order's total and its refunds.
+
+It reads `lines`, and every figure about money is a sum over its `net_lines`:
+
+    customer_id, order_no, order_day, reason   as in `lines`; only a line whose reason is 0 counts
+    booked_day    the day on which its money counts
+    amount        as written
+    gross         its own part of the order, where the amount is the order's total
+    net           that after refunds. Negative for a row that is itself a refund, unless it was already taken off.
+    profit        with a cost or profit column; NULL where it is not known
+
+Money is in millionths. A line's part of a total has fractions of one, so sums are rounded per order.
+"""
+
+from collections.abc import Sequence
+
+from segmentation.data.sql import aliased, double
+from segmentation.schema.plan import Plan
+
+_PASSED = ("customer_id", "order_no", "order_day", "reason", "amount")
+_SALE, _CREDIT = "GREATEST(amount, 0)", "GREATEST(-amount, 0)"
+# Added to every line's weight, so that an order without any prices is shared equally.
+_LEAST_WEIGHT = 1e-12
+
+
+def order_key(plan: Plan) -> str:
+    """With the customer, it names an order. Where it is NULL, the line is an order of its own."""
+    return "order_day" if plan.day_is_order else "order_no"
+
+
+def needs_settling(plan: Plan) -> bool:
+    """Whether a line's money can depend on other lines."""
+    return plan.shares_totals or plan.roles.takes_off_refunds or plan.roles.has_profit
+
+
+def unchanged_cells(plan: Plan) -> dict[str, str]:
+    """The cells of `net_lines` that only repeat another under this plan."""
+    cells = {} if plan.shares_totals else {"booked_day": "order_day", "gross": "amount"}
+    return cells if needs_settling(plan) else cells | {"net": "amount"}
+
+
+def net_cells(plan: Plan) -> list[str]:
+    return ["booked_day", "gross", "net", *(["profit"] if plan.roles.has_profit else [])]
+
+
+def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
+    """Ends in `net_lines`, with the `passed` cells too."""
+    kept = {cell: cell for cell in (*_PASSED, *passed)}
+    if not needs_settling(plan):
+        return [f"net_lines AS (SELECT {aliased(kept | unchanged_cells(plan))} FROM lines)"]
+    roles, cells = plan.roles, kept | {cell: cell for cell in net_cells(plan)}
+    ctes = [
+        _step("beside_order", "lines", _order_totals(plan)),
+        _step("shared", "beside_order", _shared(plan)),
+        _step("reduced", "shared", {"net": _net(plan)} | (_earnings(plan) if roles.has_profit else {})),
+    ]
+    if roles.has_profit:
+        ctes.append(_step("earning", "reduced", {"profit": _profit(), "credit_margin": _credit_margin()}))
+    if not (roles.takes_off_refunds or roles.has_profit):
+        return [*ctes, f"net_lines AS (SELECT {aliased(cells)} FROM reduced)"]
+    # Few lines have to do with a refund, and only those go through the further steps.
+    source, is_refund = "earning" if roles.has_profit else "reduced", "reason = 0 AND net < GREATEST(gross, 0)"
+    ctes += [f"refunds AS (SELECT * FROM {source} WHERE {is_refund})", *_counted_once(plan)]
+    settled, joins = cells | {"net": "counted"}, ""
+    if roles.has_profit:
+        ctes += _margins_of_sales()
+        settled["profit"] = _refunded_profit()
+        joins = (
+            " LEFT JOIN same_sales ON same_buyer = customer_id AND same_sold = credited"
+            " LEFT JOIN all_sales ON any_buyer = customer_id"
+        )
+    return [
+        *ctes,
+        f"net_lines AS (SELECT {aliased(cells)} FROM {source} WHERE NOT ({is_refund}) "
+        f"UNION ALL SELECT {aliased(settled)} FROM counted_once{joins})",
+    ]
+
+
+def _step(title: str, source: str, cells: dict[str, str]) -> str:
+    return f"{title} AS (SELECT *, {aliased(cells)} FROM {source})"
+
+
+def _of_order(plan: Plan, aggregate: str, value: str) -> str:
+    # A sum of whole numbers would be a 128-bit one, which is several times slower.
+    value = f"CAST({value} AS DOUBLE)" if aggregate == "SUM" else value
+    if not (plan.roles.order or plan.day_is_order):
+        return value
+    key = order_key(plan)
+    over_order = f"{aggregate}({value}) OVER (PARTITION BY customer_id, {key}, reason)"
+    return f"CASE WHEN {key} IS NULL THEN {value} ELSE {over_order} END"
+
+
+def _once(per: str | None) -> str:
+    """How to add up a figure over an order's lines."""
+    return "MAX" if per == "order" else "SUM"
+
+
+def _order_totals(plan: Plan) -> dict[str, str]:
+    """What each line needs to know of its order."""
+    roles = plan.roles
+    cells = {
+        "sold": _of_order(plan, _once(plan.amount_per), _SALE),
+        "credit_rows": _of_order(plan, "SUM", _CREDIT),
+        "zeroed": _of_order(plan, _once(plan.amount_per), f"CASE WHEN refunded THEN {_SALE} ELSE 0 END")
+        if roles.marks_refunds
+        else "0",
+        "order_refund": _of_order(plan, _once(plan.refund_per), "refund") if roles.has_refunds else "0",
+    }
+    if plan.shares_totals or roles.has_profit:
+        cells["first_day"] = _of_order(plan, "MIN", "order_day")
+    if "order" in (plan.refund_per, plan.cost_per):
+        cells["order_lines"] = _of_order(plan, "SUM", "1")
+    if roles.has_refunds:
+        cells["excess_refund"] = _of_order(plan, "MAX", "CASE WHEN amount > 0 THEN refund - amount ELSE 0 END")
+    if plan.shares_totals:
+        weight = f"(weight + {double(_LEAST_WEIGHT)})"
+        cells |= {
+            "highest": _of_order(plan, "MAX", "amount"),
+            "lowest": _of_order(plan, "MIN", "amount"),
+            "blanks": _of_order(plan, "SUM", "CASE WHEN is_blank THEN 1 ELSE 0 END"),
+            "all_weight": _of_order(plan, "SUM", weight),
+            "sale_weight": _of_order(plan, "SUM", f"CASE WHEN {_is_sold(plan)} THEN {weight} ELSE 0 END"),
+        }
+    if roles.has_profit:
+        cells |= {
+            "sale_margin": _of_order(plan, _once(plan.cost_per), "CASE WHEN amount >= 0 THEN margin END"),
+            "any_margin": _of_order(plan, "MAX", "margin"),
+        }
+    return cells
+
+
+def _is_sold(plan: Plan) -> str:
+    """Whether the line has a claim to a part of its order's total."""
+    return "amount >= 0" if plan.amount_per == "order" else "(amount > 0 OR is_blank)"
+
+
+def _shared(plan: Plan) -> dict[str, str]:
+    """A total that stands on every line of its order, or on only one, goes to the lines by their prices."""
+    if not plan.shares_totals:
+        gross = "CAST(amount AS DOUBLE)"
+        return {"credited": "credit_rows", "is_shared": "FALSE", "gross": gross, "booked_day": "order_day"}
+    is_repeated = plan.amount_per == "order"
+    stands_once = "blanks > 0 AND CASE WHEN sold > 0 THEN sold = highest ELSE credit_rows = -lowest END"
+    is_shared = "TRUE" if is_repeated else f"({stands_once})"
+    weight, takes_part = f"(weight + {double(_LEAST_WEIGHT)})", f"{is_shared} AND (sold = 0 OR {_is_sold(plan)})"
+    part = f"CASE WHEN sold > 0 THEN sold * ({weight} / sale_weight) ELSE lowest * ({weight} / all_weight) END"
+    return {
+        "credited": "CASE WHEN sold > 0 THEN credit_rows ELSE -lowest END" if is_repeated else "credit_rows",
+        "is_shared": is_shared,
+        "gross": f"CASE WHEN {takes_part} THEN {part} ELSE amount END",
+        "booked_day": f"CASE WHEN {takes_part} THEN first_day ELSE order_day END",
+    }
+
+
+def _net(plan: Plan) -> str:
+    """After what statuses and a refund column say. A refund that is the order's comes off all its lines alike."""
+    cases = ["WHEN sold > 0 AND zeroed = sold THEN 0", "WHEN refunded AND gross > 0 THEN 0"]
+    own_refund = "refund / order_lines" if plan.refund_per == "order" else "refund"
+    if plan.roles.has_refunds:
+        is_the_orders = "TRUE" if plan.refund_per == "order" else "(is_shared OR excess_refund > 0)"
+        share = "GREATEST(order_refund - zeroed, 0) / (sold - zeroed)"
+        cases.append(f"WHEN sold > 0 AND {is_the_orders} THEN gross - GREATEST(gross, 0) * ({share})")
+    # On a negative row, the refund column says the same thing again.
+    cases.append(f"WHEN gross > 0 THEN gross - {own_refund} ELSE LEAST(gross, -{own_refund})")
+    return f"CASE {' '.join(cases)} END"
+
+
+def _counted_once(plan: Plan) -> list[str]:
+    """Ends in `counted_once`, where `counted` is the net without what a status or a refund column already took off.
+
+    A negative row is set against its own order or, if that holds no sale, against an earlier refund of the same size.
+    """
+    if not plan.roles.takes_off_refunds:
+        return ["counted_once AS (SELECT *, net AS counted FROM refunds)"]
+    key, is_own_order = order_key(plan), "sold > 0 AND credited > 0"
+    refund = "GREATEST(gross, 0) - net"
+    pools = {
+        "pool_order": f"CASE WHEN {is_own_order} THEN {key} END",
+        "pool_size": f"CASE WHEN {is_own_order} THEN 0 ELSE ROUND({_of_order(plan, 'SUM', refund)}) END",
+        "pool_day": f"CASE WHEN {is_own_order} AND gross > 0 THEN NULL ELSE booked_day END",
+    }
+    pool = "PARTITION BY customer_id, pool_order, pool_size"
+    in_turn = f"{pool} ORDER BY pool_day NULLS FIRST, SIGN(gross) DESC, {key}, net"
+    # The balance is negative rows less refunds that were marked. A row counts as far as it takes that to a new high.
+    balances = {
+        "turn": f"ROW_NUMBER() OVER ({in_turn})",
+        "balance": f"SUM(CASE WHEN gross > 0 THEN net - gross ELSE -net END) OVER ({in_turn} ROWS UNBOUNDED PRECEDING)",
+    }
+    earlier_high = f"MAX(balance) OVER ({pool} ORDER BY turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
+    counted = f"CASE WHEN gross > 0 THEN net ELSE LEAST(GREATEST(COALESCE({earlier_high}, 0), 0) - balance, 0) END"
+    return [
+        _step("pooled", "refunds", pools),
+        _step("balanced", "pooled", balances),
+        _step("counted_once", "balanced", {"counted": counted}),
+    ]
+
+
+def _earnings(plan: Plan) -> dict[str, str]:
+    """Before any refund: what the line `earned`, and the order's profit as a share of its sales."""
+    margin = "margin"
+    if plan.cost_per == "order":
+        margin = (
+            "CASE WHEN sold = 0 THEN any_margin / order_lines WHEN gross >= 0 THEN sale_margin * (gross / sold) END"
+        )
+    earned, order_earned = margin, "sale_margin"
+    if plan.roles.cost:
+        # Goods that come back take their cost with them.
+        earned, order_earned = f"gross - CASE WHEN gross < 0 THEN -1 ELSE 1 END * ({margin})", "(sold - sale_margin)"
+    return {
+        "earned": earned,
+        "order_margin": f"COALESCE({order_earned} / NULLIF(sold, 0), 0)",
+        "is_undone": "sold > 0 AND GREATEST(zeroed, order_refund, credited) >= sold",
+    }
+
+
+def _profit() -> str:
+    """Of a line that is no refund row. It follows spend, so a sale that was refunded earns and costs nothing."""
+    return (
+        "CASE WHEN is_undone THEN GREATEST(net, 0) * order_margin "
+        "WHEN gross > 0 AND net > 0 THEN earned * (net / gross) "
+        "WHEN gross = 0 AND NOT refunded THEN COALESCE(earned, 0) ELSE 0 END"
+    )
+
+
+def _credit_margin() -> str:
+    """The share of a negative row that is lost profit, as far as the row and its order tell.
+
+    Without a cost of its own, one on the day of the sale is a discount, and a later one returns goods.
+    """
+    return (
+        "CASE WHEN is_undone THEN order_margin * (sold / GREATEST(credited, sold)) "
+        "WHEN gross < 0 AND earned IS NOT NULL THEN earned / gross "
+        "WHEN sold > 0 AND order_day = first_day THEN 1 WHEN sold > 0 THEN order_margin END"
+    )
+
+
+def _margins_of_sales() -> list[str]:
+    """For refunds under a number of their own: the margin of the customer's sales of each size, and of them all."""
+    buyers = "SELECT customer_id FROM refunds WHERE sold = 0 AND COALESCE(credit_margin, 0) IN (0, 1)"
+    return [
+        "same_sales AS (SELECT customer_id AS same_buyer, sold AS same_sold, SUM(earned) AS same_earned, "
+        "SUM(gross) AS same_gross FROM earning WHERE reason = 0 AND gross > 0 AND earned IS NOT NULL "
+        f"AND customer_id IN ({buyers}) GROUP BY customer_id, sold)",
+        "all_sales AS (SELECT same_buyer AS any_buyer, SUM(same_earned) / SUM(same_gross) AS usual_margin "
+        "FROM same_sales GROUP BY same_buyer)",
+    ]
+
+
+def _refunded_profit() -> str:
+    """A zero for the cost or the profit of a row that refunds a whole sale is no more than a blank."""
+    margin = (
+        "CASE WHEN sold > 0 OR credit_margin NOT IN (0, 1) THEN credit_margin "
+        "ELSE COALESCE(same_earned / same_gross, credit_margin, usual_margin, 0) END"
+    )
+    return f"CASE WHEN gross > 0 THEN profit ELSE counted * {margin} END"

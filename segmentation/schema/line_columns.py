@@ -1,0 +1,174 @@
+"""What an order's lines say of the goods: the product, its category and its price, and the other kinds of line."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from segmentation.reading.numbers import parse_numbers
+from segmentation.reading.table import Table
+from segmentation.reading.vocabulary import ID_WORDS, LINE_TOTALS, key, words
+from segmentation.schema.evidence import AGAINST, EXACT, LOOSE, SURE, Evidence
+from segmentation.schema.header_words import ADD_ONS, DISCOUNTS, has_word, speaks_for
+from segmentation.schema.kinds import is_code
+from segmentation.schema.plan import Plan
+from segmentation.schema.relations import FEW, Relations, constancy
+from segmentation.schema.sample import sample_of
+from segmentation.types import Floats
+
+Subject = Literal["product", "category", "discount", "other"]
+GOODS = ("product", "category")
+_CATEGORY_WORDS = set(
+    "category categorie categoria kategorie subcategory department aisle brand collection warengruppe genre "
+    "类别 品类".split()
+)
+_CODE_WORDS = ID_WORDS | {"sku", "code", "stockcode", "upc", "ean", "asin", "isbn"}
+_ATTRIBUTE_WORDS = set("color colour size variant option vendor supplier weight condition".split())
+# These tell what became of an order, and nothing of its customer.
+_CLERICAL_WORDS = set(
+    "status fulfillment fulfilled taxable requires currency note notes comment captured tax taxes unnamed risk "
+    "street address phone zip postal postcode employee".split()
+)
+_MOST_COLUMNS = 16
+# Postage, tax and discounts part an order's total from the sum of its lines, but seldom by more than this factor.
+_NEAR_THE_TOTAL = 1.5
+
+
+def settle_goods(evidence: Evidence) -> None:
+    """The product is the finest column of names or, without one, of codes. The category is the broadest."""
+    table = evidence.table
+
+    def candidates(subject: Subject) -> list[str]:
+        return [name for name in evidence.free() if _named_subject(name) == subject == subject_of(table, name)]
+
+    def as_product(name: str) -> tuple[bool, bool, int]:
+        return not has_word(name, _ATTRIBUTE_WORDS), not words(name) & _CODE_WORDS, sample_of(table, name).distinct
+
+    def as_category(name: str) -> tuple[bool, bool, int]:
+        return "category" in key(name), not words(name) & _CODE_WORDS, -sample_of(table, name).distinct
+
+    ranks: dict[Subject, Callable[[str], tuple[bool, bool, int]]] = {"product": as_product, "category": as_category}
+    for role, rank in ranks.items():
+        evidence.settle_on(role, max(candidates(role), key=rank, default=None))
+
+
+def settle_line_price(evidence: Evidence) -> None:
+    """Where the amount is the order's total: the column that, times any quantity, adds up to about that total."""
+    roles, reading = evidence.roles, evidence.reading
+    price = total = None
+    if roles["amount"] and (orders := _orders_with_one_total(evidence)) is not None:
+        named = [name for name in evidence.table.own.columns if evidence.header(name, "quantity") >= LOOSE]
+        counts = [name for name in named if evidence.sample(name).is_number and reading.quantity != ""]
+        quantity = roles["quantity"] or max(counts, key=lambda name: evidence.header(name, "quantity"), default=None)
+        evidence.take("quantity", quantity)
+        if not (reading.line_price or reading.line_total):
+            price, total = _line_value(evidence, orders, quantity)
+    evidence.settle_on("line_price", price)
+    evidence.settle_on("line_total", total)
+
+
+def _figures(evidence: Evidence, name: str, rows: np.ndarray) -> Floats:
+    return parse_numbers(evidence.table.columns[name].take(rows)).rows()
+
+
+def _orders_with_one_total(evidence: Evidence) -> pd.DataFrame | None:
+    """Some orders of several lines, by row, each with its `total`. None if the lines have amounts of their own."""
+    roles, relations = evidence.roles, evidence.relations
+    if not (key_column := roles["order"] or (roles["date"] and roles["customer"])):
+        return None
+    rows, groups = relations.groups(key_column)
+    order = groups if roles["order"] else groups * 1e6 + np.nan_to_num(relations.days(str(roles["date"]), rows))
+    lines = pd.DataFrame({"order": order, "amount": _figures(evidence, str(roles["amount"]), rows)}, rows)
+    lines = lines[lines.order.duplicated(keep=False) & ~(lines.amount < 0)]
+    amounts = lines.groupby("order").amount
+    has_one_total = (amounts.transform("min") == amounts.transform("max")) & (amounts.transform("max") > 0)
+    if not (evidence.reading.amount_per == "order" or has_one_total.mean() >= 0.5):
+        return None
+    return lines.assign(total=amounts.transform("max"))[has_one_total]
+
+
+def _line_value(evidence: Evidence, orders: pd.DataFrame, quantity: str | None) -> tuple[str | None, str | None]:
+    """The unit price, or else the line total."""
+    rows = orders.index.to_numpy()
+    units = np.nan_to_num(np.abs(_figures(evidence, quantity, rows)), nan=1) if quantity else np.ones(len(rows))
+
+    def header_points(name: str, is_total: bool) -> float:
+        if evidence.is_named(name, LINE_TOTALS):
+            return EXACT if is_total else 0
+        return 0 if is_total else EXACT if key(name) == "itemcost" else max(evidence.header(name, "price"), 0)
+
+    def misfit(values: Floats) -> float:
+        """The typical factor between an order's total and the sum of its lines, in logs."""
+        sums = pd.Series(np.nan_to_num(values), rows).groupby(orders.order).transform("sum")
+        return float(np.median(np.abs(np.log(np.maximum(sums / orders.total, 1e-9)))))
+
+    found = []
+    for name in evidence.free() if len(rows) else ():
+        if not evidence.sample(name).is_number or has_word(name, ADD_ONS | DISCOUNTS):
+            continue
+        values = _figures(evidence, name, rows)
+        is_the_orders = constancy(orders.order.to_numpy(), values)[0] > 0.9
+        for is_total in (False, True):
+            points, miss = header_points(name, is_total), misfit(values * (1 if is_total else units))
+            is_nameless = evidence.header(name, "price") != AGAINST or evidence.header(name, "amount") > 0
+            adds_up = miss < np.log(_NEAR_THE_TOTAL) and (
+                points > 0 or (is_nameless and not is_the_orders and len(rows) >= FEW)
+            )
+            if adds_up or points >= SURE:
+                found.append((not adds_up, name in evidence.table.joined, round(miss, 2), -points, is_total, name))
+    if not found:
+        return None, None
+    *_, is_total, name = min(found)
+    return (None, name) if is_total else (name, None)
+
+
+def line_columns(table: Table, plan: Plan) -> dict[str, Subject]:
+    """The columns that sort the lines into kinds: the plan's product and category, and any other with few values."""
+    roles = plan.roles
+    goods: dict[str, Subject] = {name: role for role in GOODS if (name := getattr(roles, role))}  # type: ignore[misc]
+    taken = {*roles.used, *plan.columns, *roles.consents} - {roles.discount}
+    found = {name: subject for name in table.columns if name not in taken and (subject := subject_of(table, name))}
+    relations, names = Relations(table), [*goods, *(name for name in found if found[name] == "category")]
+
+    def is_code_of_goods(name: str) -> bool:
+        if not words(name) & _CODE_WORDS:
+            return False
+        codes = relations.codes(name, relations.rows)
+        others = (relations.codes(other, relations.rows) for other in names if other != name)
+        is_twin = (min(constancy(each, codes)[0], constancy(codes, each)[0]) > 0.8 for each in others)
+        return found[name] == "product" or any(is_twin)
+
+    further: dict[str, Subject] = {
+        name: "other" if subject == "product" or (subject == "category" and not roles.category) else subject
+        for name, subject in found.items()
+        if not is_code_of_goods(name)
+    }
+    columns = {name: subject for name in table.columns if (subject := (goods | further).get(name))}
+    return dict(sorted(columns.items(), key=lambda pair: pair[1] == "other")[:_MOST_COLUMNS])
+
+
+def _named_subject(name: str) -> Subject:
+    is_product = speaks_for(name, "product") or key(name) == "lineitemname"
+    if has_word(name, _CATEGORY_WORDS) or (is_product and has_word(name, {"type", "group", "line", "family"})):
+        return "category"
+    return "product" if is_product else "other"
+
+
+def subject_of(table: Table, name: str) -> Subject | None:
+    """None for a column that does not sort the lines into kinds."""
+    sample, subject = sample_of(table, name), _named_subject(name)
+    if sample.empty or sample.is_plain_date or words(name) & _CLERICAL_WORDS:
+        return None
+    if has_word(name, DISCOUNTS) and sample.is_number and not has_word(name, {"code", "id", "price", "after"}):
+        return "discount" if sample.numbers.any() else None
+    if sample.is_number and not sample.is_yes_or_no:
+        is_coded = subject == "category" or (subject == "product" and (words(name) & _CODE_WORDS or sample.is_label))
+        if sample.has_fractions or not (is_coded or is_code(name, sample.numbers)):
+            return None
+    kinds = sample.distinct + (sample.filled < len(table))
+    if kinds < 2 or sample.distinct > max(12, sample.filled / 2) or sample.is_email:
+        return None
+    if subject != "other" and not sample.is_yes_or_no:
+        return subject
+    return None if words(name) & {*ID_WORDS, "name"} and sample.distinct > 200 else "other"
