@@ -154,10 +154,12 @@ def _standardised(columns: Floats) -> Floats:
 def _redrawn_sums(figures: Floats, held: int, random: np.random.Generator) -> Floats:
     """For each new draw of `held` rows, the sums of their figures."""
     singly = min(len(figures), _DRAWN_SINGLY)
-    # Equally extreme customers are picked by their figures, so that row order cannot matter.
+    # Equally extreme customers are picked, and all are drawn, in the order of their figures,
+    # so that row order cannot matter.
     rounded = figures.round(6)
     contenders = np.flatnonzero(np.abs(rounded[:, 0]) >= np.partition(np.abs(rounded[:, 0]), -singly)[-singly])
     chosen = contenders[np.lexsort((*rounded[contenders].T, -np.abs(rounded[contenders, 0])))[:singly]]
+    chosen = chosen[np.lexsort((rounded[chosen, 0], rounded[chosen, 1] > 0))]
     extremes, rest = figures[chosen], np.delete(figures, chosen, axis=0)
     picks, wanted = random.random((singly, _DRAWS)), np.full(_DRAWS, float(held))
     for place, row in enumerate(picks):

@@ -32,6 +32,12 @@ def marks_of(plan: Plan) -> dict[str, str]:
     return statuses | {f"flag_{place}": column for place, column in enumerate(plan.roles.flags)}
 
 
+def judged_cells(plan: Plan) -> list[str]:
+    """What `lines` has worked out, as opposed to passed on."""
+    further = {"margin": plan.roles.has_profit, "weight": plan.shares_totals, "is_blank": plan.shares_totals}
+    return ["amount", "refund", "refunded", "reason", *(cell for cell, is_there in further.items() if is_there)]
+
+
 def lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     """Ends in `lines(customer_id, order_no, order_day, amount, refund, refunded, currency, reason)`.
 

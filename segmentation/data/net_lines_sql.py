@@ -19,6 +19,7 @@ from segmentation.schema.plan import Plan
 
 _PASSED = ("customer_id", "order_no", "order_day", "reason", "amount")
 _SALE, _CREDIT = "GREATEST(amount, 0)", "GREATEST(-amount, 0)"
+MAY_BE_REFUND = "reason = 0 AND (amount < 0 OR refunded OR refund > 0)"
 # Added to every line's weight, so that an order without any prices is shared equally.
 _LEAST_WEIGHT = 1e-12
 
@@ -48,19 +49,12 @@ def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     kept = {cell: cell for cell in (*_PASSED, *passed)}
     if not needs_settling(plan):
         return [f"net_lines AS (SELECT {aliased(kept | unchanged_cells(plan))} FROM lines)"]
-    roles, cells = plan.roles, kept | {cell: cell for cell in net_cells(plan)}
-    ctes = [
-        _step("beside_order", "lines", _order_totals(plan)),
-        _step("shared", "beside_order", _shared(plan)),
-        _step("reduced", "shared", {"net": _net(plan)} | (_earnings(plan) if roles.has_profit else {})),
-    ]
-    if roles.has_profit:
-        ctes.append(_step("earning", "reduced", {"profit": _profit(), "credit_margin": _credit_margin()}))
+    roles, cells, ctes = plan.roles, kept | {cell: cell for cell in net_cells(plan)}, _own_money(plan)
     if not (roles.takes_off_refunds or roles.has_profit):
-        return [*ctes, f"net_lines AS (SELECT {aliased(cells)} FROM reduced)"]
+        return [*ctes, f"net_lines AS (SELECT {aliased(cells)} FROM own_money)"]
     # Few lines have to do with a refund, and only those go through the further steps.
-    source, is_refund = "earning" if roles.has_profit else "reduced", "reason = 0 AND net < GREATEST(gross, 0)"
-    ctes += [f"refunds AS (SELECT * FROM {source} WHERE {is_refund})", *_counted_once(plan)]
+    is_refund = "reason = 0 AND net < GREATEST(gross, 0)"
+    ctes += [f"refunds AS (SELECT * FROM own_money WHERE {is_refund})", *_counted_once(plan)]
     settled, joins = cells | {"net": "counted"}, ""
     if roles.has_profit:
         ctes += _margins_of_sales()
@@ -71,8 +65,26 @@ def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
         )
     return [
         *ctes,
-        f"net_lines AS (SELECT {aliased(cells)} FROM {source} WHERE NOT ({is_refund}) "
+        f"net_lines AS (SELECT {aliased(cells)} FROM own_money WHERE NOT ({is_refund}) "
         f"UNION ALL SELECT {aliased(settled)} FROM counted_once{joins})",
+    ]
+
+
+def lone_lines_ctes(plan: Plan) -> list[str]:
+    """Ends in `net_lines` too, far sooner. It is right for customers without a refund, if no figure is an order's."""
+    alone = plan.model_copy(update={"roles": plan.roles.without("order"), "day_is_order": False})
+    return [*_own_money(alone), "net_lines AS (SELECT * FROM own_money)"]
+
+
+def _own_money(plan: Plan) -> list[str]:
+    """Ends in `own_money`: each line's net and profit, before negative rows are set against the sales."""
+    ctes = [_step("beside_order", "lines", _order_totals(plan)), _step("shared", "beside_order", _shared(plan))]
+    if not plan.roles.has_profit:
+        return [*ctes, _step("own_money", "shared", {"net": _net(plan)})]
+    return [
+        *ctes,
+        _step("earning", "shared", {"net": _net(plan)} | _earnings(plan)),
+        _step("own_money", "earning", {"profit": _profit(), "credit_margin": _credit_margin()}),
     ]
 
 
@@ -239,7 +251,7 @@ def _margins_of_sales() -> list[str]:
     buyers = "SELECT customer_id FROM refunds WHERE sold = 0 AND COALESCE(credit_margin, 0) IN (0, 1)"
     return [
         "same_sales AS (SELECT customer_id AS same_buyer, sold AS same_sold, SUM(earned) AS same_earned, "
-        "SUM(gross) AS same_gross FROM earning WHERE reason = 0 AND gross > 0 AND earned IS NOT NULL "
+        "SUM(gross) AS same_gross FROM own_money WHERE reason = 0 AND gross > 0 AND earned IS NOT NULL "
         f"AND customer_id IN ({buyers}) GROUP BY customer_id, sold)",
         "all_sales AS (SELECT same_buyer AS any_buyer, SUM(same_earned) / SUM(same_gross) AS usual_margin "
         "FROM same_sales GROUP BY same_buyer)",

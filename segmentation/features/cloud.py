@@ -79,7 +79,8 @@ class Cloud:
         """The top bits are the cell along a Z-order curve. The rest is a hash, equal for equal points."""
         hashes = np.zeros(len(self), np.uint64)
         for column in self.points.T:
-            hashes ^= (column + 0.0).view(np.uint64)
+            # In single precision, since the last bits differ when the same amounts come in another currency.
+            hashes ^= (column.astype(np.float32) + 0.0).view(np.uint32)
             hashes *= _MIX
             hashes ^= hashes >> np.uint64(29)
         # The guide is picked by hash, so it too is the same in any row order.

@@ -41,11 +41,11 @@ def _spell_currencies(plan: Content) -> None:
 
 
 def _from_2(content: Content) -> None:
-    """Labels and the currency sign have a stage of their own. A forecast says what it counts, which was orders."""
+    """Labels and the currency sign have a stage of their own. A forecast counted orders, and was rounded."""
     reading = content["recipe"]["reading"]
     content["recipe"]["wording"] = {name: reading.pop(name) for name in ("labels", "currency_sign") if name in reading}
     if content.get("outlook"):
-        content["outlook"]["forecast"]["counts"] = "frequency"
+        content["outlook"]["forecast"] |= {"counts": "frequency", "spend_places": 4}
 
 
 MIGRATIONS: tuple[Callable[[Content], None], ...] = (_from_1, _from_2)

@@ -64,7 +64,9 @@ def fit_spend(orders: Ints, average: Floats) -> Spend:
     orders, average = orders[average > 0], average[average > 0]
     if not len(orders):
         return Spend(p=1, q=1, gamma=1e-9)
-    keys, weights = _even_sample(orders << 32 | np.rint((np.log(average) + 100) * 1e6).astype(np.int64))
+    # In units of the median, so that the fit is the same in any currency.
+    median = float(np.median(average))
+    keys, weights = _even_sample(orders << 32 | np.rint((np.log(average / median) + 100) * 1e6).astype(np.int64))
     counts, at = np.unique(keys >> 32, return_inverse=True)
     logs = keys % 2**32 / 1e6 - 100
     unit = float(np.exp(weights @ logs))
@@ -84,7 +86,7 @@ def fit_spend(orders: Ints, average: Floats) -> Spend:
         ]
 
     p, above_one, gamma = _most_likely(likelihood, [3, 3, 1])
-    return Spend(p=p, q=1 + above_one, gamma=gamma * unit)
+    return Spend(p=p, q=1 + above_one, gamma=gamma * unit * median)
 
 
 def _even_sample(keys: Ints) -> tuple[Ints, Floats]:

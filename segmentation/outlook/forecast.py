@@ -41,6 +41,8 @@ class Forecast(Record):
     spend: Spend
     # The column that it takes for the number of purchases.
     counts: Literal["purchase_days", "frequency"] = "purchase_days"
+    # Expected spend is rounded only where a model asks for it, since rounding would make the currency matter.
+    spend_places: Annotated[int, Field(ge=0, le=9)] | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -61,8 +63,10 @@ class Forecast(Record):
         def orders(leaving: str) -> str:
             return f"(1 - {_exp(f'-o_shape * LN(1 + {leaving} * o_reach)')}) / {leaving}"
 
-        def rounded(value: str, places: int) -> str:
-            return f"CASE WHEN {frequency} > 0 THEN FLOOR({value} * {10**places} + 0.5) / {double(10**places)} END"
+        def rounded(value: str, places: int | None) -> str:
+            if places is not None:
+                value = f"FLOOR({value} * {10**places} + 0.5) / {double(10**places)}"
+            return f"CASE WHEN {frequency} > 0 THEN {value} END"
 
         # Expected orders are a mean over the Beta-distributed chance to leave. Its closed form needs 2F1, which no
         # warehouse has, so this is Gauss's two-point rule, from that distribution's mean, spread and skewness.
@@ -88,7 +92,7 @@ class Forecast(Record):
             f"""foreseen AS (
   /* Over the next {self.horizon_days} days. */
   SELECT *, {rounded(f"o_active * (1 - {_exp('-o_shape * LN(1 + o_reach)')})", 6)} AS chance_to_buy,
-    {rounded(f"o_active * ({expected}) * {spend}", 4)} AS expected_spend
+    {rounded(f"o_active * ({expected}) * {spend}", self.spend_places)} AS expected_spend
   FROM nodes)""",
         ]
 

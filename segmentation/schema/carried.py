@@ -1,7 +1,11 @@
 """Which of an order log's columns describe the customer, and so reach the exports."""
 
+from functools import partial
+from itertools import compress
+
 import numpy as np
 
+from segmentation.parallel import side_by_side
 from segmentation.reading.column import Column
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import CONTACT_NAMES, CONTACT_WORDS, ORDER_WORDS, RANKS, header_keys, words
@@ -24,7 +28,8 @@ def customer_columns(table: Table, roles: Roles, ids: Column, order: Column | No
     rows, customer = np.flatnonzero(~ids.blank), ids.codes
     rows = rows[customer[rows] % (len(rows) // 200_000 + 1) == 0]
     orders = rows if order is None else np.where(order.blank[rows], -1 - rows, order.codes[rows])
-    steady = [name for name in unsure if _is_steady(table.columns[name], rows, customer[rows], orders)]
+    is_steady = partial(_is_steady, rows=rows, customer=customer[rows], orders=orders)
+    steady = list(compress(unsure, side_by_side(is_steady, [table.columns[name] for name in unsure])))
     steady += [name for name, parts in table.sums.items() if set(parts) <= {*contact, *steady}]
     return [name for name in free if name in contact or name in steady]
 
@@ -45,7 +50,7 @@ def is_contact(name: str) -> bool:
 
 
 def _is_steady(column: Column, rows: Ints, customer: Ints, orders: Ints) -> bool:
-    filled = ~column.blank[rows]
+    filled = np.flatnonzero(~column.blank[rows])
     who, codes = customer[filled], column.text().codes[rows[filled]]
     returning, changing = _varies(who, orders[filled]), _varies(who, codes)
     return bool(returning.any() and changing.sum() <= 0.05 * returning.sum())

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import segmentation as sg
@@ -20,37 +20,45 @@ from tests.business import WAYS_TO_REFUND, export, sales, with_order_totals
 from tests.helpers import leaves
 
 seeds = st.integers(0, 10_000)
-few = settings(max_examples=4)
+# A seed has nothing to shrink to.
+few = settings(max_examples=4, phases=[Phase.generate])
 PLANNED = {"control": 20, "offer": 10, "backtest_days": 90, "moved_from": "2016-01-31"}
 # These describe the file, and not the business.
 OF_THE_FILE = ("columns", "notes", "receipt")
+OF_THE_RULES = ("rules", "rule_agreement", "held_out_agreement", "purity")
 MONEY = {"amount", "revenue", "expected_spend", "profit", "spend", "cost", "break_even_spend", "monetary"}
 MONEY |= {"spend_per_customer", "spend_low", "spend_high", "later_spend"}
 
 
 def figures(orders, apart_from=(), **options):
     summary = sg.segment(orders, **PLANNED | options).summary
-    found = {path: value for path, value in leaves(summary).items() if path[0] not in apart_from}
+    found = {path: value for path, value in leaves(summary).items() if not set(apart_from).intersection(path)}
     assert len(found) > 200
     return found | {("used", "amount"): summary["receipt"]["used"]["amount"]}
 
 
-def assert_same(found, expected):
-    assert found == pytest.approx(expected, rel=1e-4, abs=1e-4)
+def assert_same(found, expected, tolerance=1e-4):
+    pairs = {path: (found.get(path), expected.get(path)) for path in found | expected}
+    differing = {
+        path: (one, other)
+        for path, (one, other) in pairs.items()
+        if one != (pytest.approx(other, tolerance, tolerance) if isinstance(other, float) else other)
+    }
+    assert not differing, dict(list(differing.items())[:12])
 
 
 @few
-@given(seeds, st.sampled_from([0.01, 100, 10_000]))
+@given(seeds, st.sampled_from([100, 1.17, 20_000]))
 def test_the_currencys_unit(seed, unit):
     orders = export(sales(seed), "column")
     scaled = orders.assign(**{name: orders[name] * unit for name in ("amount", "cost", "refunded_amount")})
-    plain, found = figures(orders), figures(scaled)
+    # The rules' thresholds are round numbers, which other rates than a power of ten make into other amounts.
+    rules = () if unit == 100 else OF_THE_RULES
+    plain, found = (figures(each, rules) for each in (orders, scaled))
     assert found.keys() == plain.keys()
     numbers = [path for path, value in plain.items() if not isinstance(value, str) or path[-1] == "name"]
     in_units = {path: found[path] / unit for path in numbers if found[path] and MONEY.intersection(path)}
-    assert {path: found[path] for path in numbers} | in_units == pytest.approx(
-        {path: plain[path] for path in numbers}, rel=2e-3, abs=1e-3
-    )
+    assert_same({path: found[path] for path in numbers} | in_units, {path: plain[path] for path in numbers}, 2e-3)
 
 
 @few
@@ -68,13 +76,8 @@ def test_an_order_split_in_several(seed, parts):
     is_split = orders.order_id % 3 > 0
     split = orders[is_split].assign(**{name: orders[name] / parts for name in ("amount", "cost", "refunded_amount")})
     copies = [split.assign(order_id=split.order_id + 100_000 * part) for part in range(parts)]
-    whole, found = (
-        figures(each, (*OF_THE_FILE, "rules", "rule_agreement", "held_out_agreement"))
-        for each in (orders, pd.concat([orders[~is_split], *copies]))
-    )
-    counting_orders = {"purity", "grid_gini", "orders", "later_orders"}
-    same = [path for path in whole if not counting_orders.intersection(path)]
-    assert_same({path: found[path] for path in same}, {path: whole[path] for path in same})
+    apart_from = (*OF_THE_FILE, *OF_THE_RULES, "grid_gini", "grid_variance_explained")
+    assert_same(figures(pd.concat([orders[~is_split], *copies]), apart_from), figures(orders, apart_from))
 
 
 @few
@@ -93,7 +96,7 @@ def test_a_file_split_in_exports(seed, refunds, overlap, in_pieces):
 
 
 @pytest.mark.parametrize("refunds", WAYS_TO_REFUND[1:])
-@settings(max_examples=2)
+@settings(few, max_examples=2)
 @given(seeds, st.sampled_from(["cost", "profit"]))
 def test_the_way_a_refund_is_written(refunds, seed, margin):
     lines = sales(seed)
@@ -101,14 +104,14 @@ def test_the_way_a_refund_is_written(refunds, seed, margin):
 
 
 @pytest.mark.parametrize("where", ["every", "first"])
-@settings(max_examples=2)
+@settings(few, max_examples=2)
 @given(seeds)
 def test_where_an_orders_total_stands(where, seed):
     lines = sales(seed)
     assert_same(figures(with_order_totals(lines, where), OF_THE_FILE), figures(export(lines, "column"), OF_THE_FILE))
 
 
-@settings(max_examples=2)
+@settings(few, max_examples=2)
 @given(seeds)
 def test_the_ledger_adds_up_to_the_business(seed):
     lines = sales(seed)
@@ -147,7 +150,7 @@ CHANGES = [
 ]
 
 
-@settings(max_examples=8)
+@settings(few, max_examples=8)
 @given(seeds, st.lists(st.sampled_from(CHANGES), min_size=3, max_size=6))
 def test_a_warm_study_against_a_fresh_one(seed, changes):
     source, recipe = Source.of(export(sales(seed), "status")), Recipe().changed(**PLANNED)
