@@ -41,6 +41,7 @@ def messy_log(seed, typed=True):
     if random.random() < 0.4:
         later_lines = log.order_id.duplicated() & log.order_id.str.isdecimal()
         log.loc[later_lines, ["status", "currency"]] = None
+    log["cogs"] = pd.Series(np.arange(size) % 23 * 0.625).mask(order % 29 == 0)
     options = [{"only_currency": "EUR"}, {"rates": {"EUR": 1, "USD": 0.75}}][random.integers(2)]
     return log, options | {
         "blank_currency": "USD",

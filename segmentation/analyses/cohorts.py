@@ -127,10 +127,9 @@ class Cohorts:
             ["" if np.isnan(share) else percent(share) + "*" * is_partial[name, month] for month, share in row.items()]
             for name, row in shares.iterrows()
         ]
-        sentence = (
-            "The share who bought in each later month, by the month of their first order. The first cohort includes "
-            "anyone who bought before the file begins."
-        )
+        sentence = "The share who bought in each later month, by the month of their first order."
+        if shares.index[0] == self.table.cohort.iloc[0]:
+            sentence += " The first cohort includes anyone who bought before the file begins."
         starred = {_months(np.datetime64(name)) + month for (name, month), marked in is_partial.items() if marked}
         if partial := [
             f"{count(days, 'day')} of {np.datetime64(month, 'M').item():%b %Y}"

@@ -111,6 +111,7 @@ def _standing_notes(groups: Groups, start: dt.date, held_since: dt.date | None) 
         ". Earlier campaigns may have moved customers between segments, so there is one result for all. It includes "
         "whatever those campaigns still add."
     )
+    text += "" if held_since else " Saying since when it has been held back narrows the range."
     notes = [Note("standing_holdout", text, choice, warning=True)]
     if draw and draw.is_narrowed:
         text = (

@@ -169,6 +169,10 @@ def _net(plan: Plan) -> str:
     cases = ["WHEN sold > 0 AND zeroed = sold THEN 0", "WHEN refunded AND gross > 0 THEN 0"]
     own_refund = "refund / order_lines" if plan.refund_per == "order" else "refund"
     if plan.roles.has_refunds:
+        # All that was paid after a discount line came back.
+        cases.append(
+            "WHEN credited > 0 AND order_refund NOT IN (0, credited) AND order_refund + credited = sold THEN 0"
+        )
         is_the_orders = "TRUE" if plan.refund_per == "order" else "(is_shared OR excess_refund > 0)"
         share = "GREATEST(order_refund - zeroed, 0) / (sold - zeroed)"
         cases.append(f"WHEN sold > 0 AND {is_the_orders} THEN gross - GREATEST(gross, 0) * ({share})")

@@ -58,14 +58,22 @@ def settle_line_price(evidence: Evidence) -> None:
     roles, reading = evidence.roles, evidence.reading
     price = total = None
     if roles["amount"] and (orders := _orders_with_one_total(evidence)) is not None:
-        named = [name for name in evidence.table.own.columns if evidence.header(name, "quantity") >= LOOSE]
-        counts = [name for name in named if evidence.sample(name).is_number and reading.quantity != ""]
-        quantity = roles["quantity"] or max(counts, key=lambda name: evidence.header(name, "quantity"), default=None)
-        evidence.take("quantity", quantity)
-        if not (reading.line_price or reading.line_total):
-            price, total = _line_value(evidence, orders, quantity)
-    evidence.settle_on("line_price", price)
-    evidence.settle_on("line_total", total)
+        evidence.take("quantity", roles["quantity"] or _units(evidence))
+        price, total = _line_value(evidence, orders, roles["quantity"])
+    if reading.line_price or reading.line_total:
+        evidence.take("line_price", evidence.given.get("line_price"))
+        evidence.take("line_total", evidence.given.get("line_total"))
+    else:
+        evidence.settle_on("line_price", price)
+        evidence.settle_on("line_total", total)
+
+
+def _units(evidence: Evidence) -> str | None:
+    """A quantity that had no use beside the amount. One with a minus would have had."""
+    names = [name for name in evidence.free() if evidence.header(name, "quantity") >= LOOSE]
+    counts = [n for n in names if evidence.sample(n).is_number and not evidence.table.numbers(n).negative.any()]
+    best = max(counts, key=lambda name: evidence.header(name, "quantity"), default=None)
+    return None if evidence.reading.quantity == "" else best
 
 
 def _figures(evidence: Evidence, name: str, rows: np.ndarray) -> Floats:

@@ -25,7 +25,8 @@ def first_rows(session: Session) -> None:
     played |= {name: role for role in reversed(roles.labels) if (name := column_of(session, roles, role))}
     others = {name: title for title, name in roles.labelled() if name not in played}
     # Roles first, so that none hides beyond the edge of a wide file.
-    names = sorted(table.columns, key=lambda name: name not in played and name not in others)
+    ranks = {name: list(titles).index(role) for name, role in played.items()} | dict.fromkeys(others, len(titles))
+    names = sorted(table.columns, key=lambda name: ranks.get(name, len(titles) + 1))
     further = len(names) - _MOST_COLUMNS
     heading(
         "How the columns are read",
@@ -68,6 +69,8 @@ def assign(session: Session, roles: Roles, role: str, column: str | None, **more
         changes |= {"amount": None, "price": None, "amount_per": None}
     if role in ("profit", "cost") and column:
         changes |= {"profit": "", "cost": "", "cost_per": None}
+    if role in ("line_price", "line_total") and column:
+        changes |= {"line_price": None, "line_total": None}
     features = FEATURE_RESET if roles.kind == "customers" else {}
     session.change(**(more | changes | features | {role: column or ""}))
 

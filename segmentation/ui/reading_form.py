@@ -100,6 +100,7 @@ def _roles(session: Session, table: Table) -> None:
                 options=list(table.columns),
                 index=None,
                 placeholder="None",
+                help=OPTIONS[role].help if ROLES[role].holds_numbers else None,
             )
         columns = {name: name for name in table.columns}
         option("consent", shown=list(roles.consents), words=columns)

@@ -48,6 +48,25 @@ def test_from_plan_to_download_to_result(browser, server, shop, tmp_path):
     assert "The campaign plan" in report and measured.result.headline() in report
 
 
+def test_a_named_control_group_may_be_a_standing_one_until_the_analyst_says(browser, server, shop_file, tmp_path):
+    visitor = Visitor(browser, server.url)
+    main = visitor.page.get_by_test_id("stMain")
+    visitor.upload(shop_file)
+    visitor.go("Campaign")
+    visitor.enter("Control group", 30)
+    visitor.type("Campaign's name", "Always on")
+    lists = shutil.copy(visitor.download("Lists"), tmp_path / "lists.zip")
+    visitor.click("Did it work?", "tab")
+    visitor.upload(lists, "Groups")
+    visitor.upload(shop_file, "Newer orders")
+    set_day(visitor, "First day", "2025-12-01")
+    set_day(visitor, "Last day", "2025-12-31")
+    expect(main).to_contain_text("drawn by the name “Always on”")
+    visitor.click("It was drawn for this campaign")
+    expect(main).to_contain_text("The lift, with its range")
+    expect(main).not_to_contain_text("drawn by the name")
+
+
 def test_a_visitor_sees_a_result_without_uploading(browser, server):
     visitor = Visitor(browser, server.url + "/campaign")
     visitor.click("Did it work?", "tab")

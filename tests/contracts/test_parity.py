@@ -16,13 +16,23 @@ from segmentation.warehouse.source import source_customers
 from tests.engines import load
 from tests.messy import messy_log
 
-COLUMNS = ["recency_days", "frequency", "monetary", "tenure_days", "refund_share", "country", "age"]
+COLUMNS = [
+    "recency_days",
+    "frequency",
+    "monetary",
+    "tenure_days",
+    "refund_share",
+    "purchase_days",
+    "profit",
+    "country",
+    "age",
+]
 
 
 def tidy(frame):
     return (
         frame.set_index("customer_id")[COLUMNS]
-        .astype({"country": object} | dict.fromkeys(COLUMNS[:5], float))
+        .astype({"country": object} | dict.fromkeys(COLUMNS[:7], float))
         .sort_index()
     )
 

@@ -12,6 +12,7 @@ FULL_REFUNDS = {
     "status": "A,1,2024-01-10,100,{sale},refunded,0\n",
     "column": "A,1,2024-01-10,100,{sale},paid,100\n",
     "column, with postage": "A,1,2024-01-10,60,{sale},paid,100\nA,1,2024-01-10,40,1,paid,0\n",
+    "column, after a discount": "A,1,2024-01-10,100,{sale},paid,90\nA,1,2024-01-10,-10,,paid,0\n",
     "row": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,{credit},paid,0\n",
     "row with a blank": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,,paid,0\n",
     "row with a zero": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,0,paid,0\n",

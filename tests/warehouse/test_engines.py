@@ -5,11 +5,14 @@ import pytest
 
 import segmentation as sg
 from sample_data import generate
+from segmentation.data.orders_sql import query
 from segmentation.recipe import Recipe
 from segmentation.warehouse import fitting
 from segmentation.warehouse.engines import engine_for
+from segmentation.warehouse.source import source_customers
 from segmentation.warehouse.syntax import table_name
 from segmentation.warehouse.table import WarehouseTable
+from tests.business import export, sales, with_order_totals
 from tests.engines import load, postgres, spark
 from tests.helpers import need, refuses
 from tests.messy import messy_log
@@ -79,6 +82,20 @@ def test_the_engine_gives_the_products_label_for_every_customer(database, orders
     result = sg.segment(orders, **READING, **({"rates": {"USD": 1, "EUR": 1.25}} | options))
     result.model.label_table(database, "select", into="segments", replace=True, as_of=options.get("as_of"))
     assert stored(database, "segments") == expected(result)
+
+
+@pytest.mark.parametrize("layout", ["status and row", "row without its cost", "every", "first"])
+def test_the_engine_settles_spend_and_profit_as_a_file_does(database, layout):
+    lines, columns = sales(5, 80), ["frequency", "purchase_days", "monetary", "profit"]
+    orders = with_order_totals(lines, layout) if layout in ("every", "first") else export(lines, layout)
+    if "amount" in orders:
+        orders["order_id"] += 50_000 * ((orders.amount < 0) & (orders.order_id % 2 == 0))
+    load(database, layout, orders)
+    read = sg.rfm(orders).as_read
+    ctes = source_customers(read.plan, table_name(layout), read.as_of, columns)
+    found = engine_for(database).fetch(query(ctes, "SELECT * FROM described"))
+    frames = (each.set_index("customer_id")[columns].astype(float).sort_index() for each in (found, read.frame))
+    pd.testing.assert_frame_equal(*frames, check_index_type=False)
 
 
 def test_a_customer_table_with_factors(database, bank):
