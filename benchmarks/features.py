@@ -17,7 +17,7 @@ from benchmarks.reading import finished
 from sample_data import generate
 from segmentation.analyses.history import month_by_month
 from segmentation.export.delimited import to_csv
-from segmentation.export.files import EXPORTS, export
+from segmentation.export.files import EXPORTS
 from segmentation.model.scoring import score
 from segmentation.recipe import METHODS, Skew
 
@@ -45,7 +45,7 @@ def targets(data: Data) -> None:
     result = sg.segment(data.retail)
     months = timed(lambda: month_by_month.__wrapped__(result.study, result.recipe))[0]
     faster("Twelve monthly snapshots against one rfm run", months, timed(partial(sg.rfm, data.retail))[0], 1 / 3)
-    exports = timed(lambda: [export(kind, result.report) for kind in EXPORTS])[0]
+    exports = timed(lambda: [result._export(kind) for kind in EXPORTS])[0]
     faster("All four exports against segmenting", exports, timed(partial(finished, data.retail))[0], 1)
 
 

@@ -16,7 +16,7 @@ def sales(seed, customers=260):
     orders["status"] = np.where((orders.returned == 0) & (random.random(len(orders)) < 0.04), "cancelled", "paid")
     lines = orders.loc[orders.index.repeat(random.integers(1, 4, len(orders)))].reset_index(drop=True)
     taste = np.where(lines.groupby("customer_id").order_id.transform("nunique") > 4, 0, 4)
-    product = (taste + random.integers(0, 6, len(lines))) % 12
+    product = (taste + lines.order_id % 4 + lines.groupby("order_id").cumcount()).to_numpy() % 12
     prices, margins = 4 * random.integers(2, 40, 12), random.choice([0.25, 0.5, 0.75], 12)
     quantity = random.integers(1, 4, len(lines))
     return lines.assign(
@@ -45,9 +45,11 @@ def export(lines, refunds="row", margin="cost"):
 
 
 def with_order_totals(lines, where):
-    """The order's total on `every` line or only the `first`, beside each line's price."""
+    """The order's total on `every` line, only the `first` or `first, then zeros`, beside each line's price."""
     total = lines.groupby("order_id").amount.transform("sum")
     lines = lines.assign(refunded_amount=total * lines.returned, order_total=total, unit_price=lines.amount)
     if where == "first":
         lines.loc[lines.order_id.duplicated(), ["order_total", "refunded_amount", "status"]] = None
+    elif where == "first, then zeros":
+        lines.loc[lines.order_id.duplicated(), ["order_total", "refunded_amount"]] = 0
     return lines.drop(columns=["returned", "amount"])

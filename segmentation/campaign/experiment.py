@@ -15,7 +15,7 @@ from segmentation.errors import Choice, Note, SegmentationError
 from segmentation.outlook.fit import fit_forecast
 from segmentation.outlook.outlook import FEWEST_BUYERS
 from segmentation.types import Floats, Ints
-from segmentation.wording import day, percent, quoted
+from segmentation.wording import count, day, percent, quoted
 
 _MOST_UNKNOWN_PROFIT = 0.1
 
@@ -51,6 +51,9 @@ def experiment_of(
     member = match.members_of(orders.customer_id)
     orders, member = orders[member >= 0], member[member >= 0]
     outcomes = {"spend": orders.net, "purchases": orders.net.clip(lower=0)}
+    if refunds := int(orders.copies[orders.net < 0].sum()):
+        text = f"Spend is less {count(refunds, 'refund')} that name no sale, and so may be of earlier orders."
+        notes.append(Note("unattached_refunds", text))
     if "profit" in orders:
         profit, profit_notes = _profit(orders, groups.frame.is_control.to_numpy()[member])
         outcomes, notes = outcomes | ({} if profit is None else {"profit": profit}), notes + profit_notes
@@ -63,7 +66,8 @@ def experiment_of(
     before: dict[str, Floats] = {"expected": np.zeros(size), "spent_before": np.zeros(size)}
     if held_since or not is_standing:
         # What an earlier campaign changed must not be allowed for, or its effect is charged to this one.
-        untouched_until = (held_since if held_since and is_standing else start) - dt.timedelta(1)
+        first_held = held_since if held_since and is_standing else start
+        untouched_until = max(first_held, log.first_day) - dt.timedelta(1)
         before = _before(log.history(untouched_until), match, size, (end - start).days + 1)
     notes += _standing_notes(groups, start, held_since) if is_standing else []
     members = groups.frame.assign(**{name: _summed(each, member, size) for name, each in outcomes.items()}, **before)

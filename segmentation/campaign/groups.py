@@ -57,6 +57,9 @@ def read_groups(source: Source, control_group: str | None, limits: Limits) -> Gr
         if len(tables) > 1:
             raise SegmentationError(f"{quoted(source.name)} holds different tables.", "Give one, or the lists.zip.")
         frame, notes = _from_table(tables[0], control_group)
+    frame = frame.assign(customer_id=frame.customer_id.fillna(frame.email))
+    if nameless := int(frame.customer_id.isna().sum()):
+        notes.append(Note("no_id", f"{count(nameless, 'row')} without an ID or email were left out.", warning=True))
     frame = frame.dropna(subset="customer_id")
     if not frame.customer_id.is_unique:
         frame = frame.drop_duplicates(["customer_id", "is_control"])

@@ -10,8 +10,11 @@ import pyarrow.compute as pc
 from segmentation.data.people import address_of
 from segmentation.data.receipt import is_more_than_a_few
 from segmentation.errors import Note, SegmentationError
+from segmentation.schema.relations import FEW
 from segmentation.types import Ints
 from segmentation.wording import count, percent, quoted
+
+_MOST_IDS_PER_PERSON = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ def match_members(members: pd.DataFrame, people: pd.DataFrame, has_history: bool
     ids, customer = encoded.dictionary, encoded.indices.to_numpy()
     theirs, ours, notes = _spelled_alike(ids, _text(members.customer_id))
     member = _places(theirs, ours)
+    if _emails_disagree(members, people.address, member[customer]):
+        text = "The same IDs have other addresses in the groups than in the orders, so only addresses were matched."
+        member[:], ours, notes = -1, ours[:0], [Note("matched_by_email", text, warning=True)]
     if people.address.notna().any():
         addresses = _addresses(members, people.address, member[customer])
         by_address = np.append(addresses.member, -1)[_places(_text(people.address), _text(addresses.address))]
@@ -53,11 +59,24 @@ def _places(texts: pa.Array, among: pa.Array) -> Ints:
     return np.array(pc.index_in(texts.cast(among.type), among, skip_nulls=True).fill_null(-1))
 
 
+def _emails_disagree(members: pd.DataFrame, addresses: pd.Series, member: Ints) -> bool:
+    """Then the groups' IDs are something else, such as row numbers."""
+    if members.email.isna().all():
+        return False
+    given = address_of(members.email, None).reindex(member).set_axis(addresses.index)
+    is_compared = (given.notna() & addresses.notna()).to_numpy()
+    agrees = (given == addresses)[is_compared].groupby(member[is_compared]).any()
+    return len(agrees) >= FEW and bool(agrees.mean() < 0.5)
+
+
 def _addresses(members: pd.DataFrame, addresses: pd.Series, member: Ints) -> pd.DataFrame:
     """Each `address` with its `member`: those that the groups give, then those that members have used in the orders.
 
-    One that is in both the control group and the contacted belongs to neither.
+    One that is in both the control group and the contacted belongs to neither. One that only the orders tell, and
+    that many IDs have, is a till's or a placeholder.
     """
+    codes = pd.factorize(addresses)[0] + 1
+    addresses = addresses.where(np.bincount(codes)[codes] <= _MOST_IDS_PER_PERSON)
     given = pd.DataFrame({"address": address_of(members.customer_id, members.email), "member": range(len(members))})
     known = pd.concat([given, pd.DataFrame({"address": addresses, "member": member})], keys=[0, 1], names=["rank"])
     known = (

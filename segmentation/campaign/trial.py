@@ -53,7 +53,6 @@ class Trial:
     end: dt.date
     # Whether anything was known of the customers beforehand.
     is_adjusted: bool
-    file_margin: float | None
     notes: tuple[Note, ...]
 
 
@@ -86,14 +85,12 @@ def run_trial(experiment: Experiment) -> Trial:
         notes.append(Note("one_sided", text, warning=True))
     if before.any():
         notes += _balance_notes(redrawn("spent_before", before[:, :0]))
-    has_margin = "profit" in members and members.spend.sum() > 0
     return Trial(
         overall=overall,
         segments=[] if list(strata) == [0] else list(found.values()),
         start=experiment.start,
         end=experiment.end,
         is_adjusted=bool(before.any()),
-        file_margin=float(members.profit.sum() / members.spend.sum()) if has_margin else None,
         notes=tuple(notes),
     )
 

@@ -149,6 +149,7 @@ def _filled(plan: Plan) -> dict[str, str]:
 
     # Without money, every row is a purchase of one.
     figure = "amount" if roles.amount else "quantity * price" if roles.factors else double(1)
+    own_figure = f"NULLIF({figure}, 0)" if plan.zero_on_later_lines else figure
     return {
         "customer_id": customer("customer_id"),
         **({"customer_text": customer("customer_text")} if plan.excluded_md5 else {}),
@@ -157,7 +158,7 @@ def _filled(plan: Plan) -> dict[str, str]:
         **({"margin": _margin(plan)} if roles.has_profit else {}),
         "refund": _refund(plan),
         **{cell: cell for cell in ("order_no", "bad_date", "bad_figure", "superseded")},
-        **({"weight": _weight(plan), "is_blank": f"{figure} IS NULL"} if plan.shares_totals else {}),
+        **({"weight": _weight(plan), "is_blank": f"{own_figure} IS NULL"} if plan.shares_totals else {}),
         "figure": _discounted(plan, figure),
         "has_figure": f"{of_order(figure)} IS NOT NULL",
     }

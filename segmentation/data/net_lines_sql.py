@@ -130,6 +130,7 @@ def _order_totals(plan: Plan) -> dict[str, str]:
             "highest": _of_order(plan, "MAX", "amount"),
             "lowest": _of_order(plan, "MIN", "amount"),
             "blanks": _of_order(plan, "SUM", "CASE WHEN is_blank THEN 1 ELSE 0 END"),
+            "sale_lines": _of_order(plan, "SUM", "CASE WHEN amount > 0 THEN 1 ELSE 0 END"),
             "all_weight": _of_order(plan, "SUM", weight),
             "sale_weight": _of_order(plan, "SUM", f"CASE WHEN {_is_sold(plan)} THEN {weight} ELSE 0 END"),
         }
@@ -156,10 +157,16 @@ def _shared(plan: Plan) -> dict[str, str]:
     is_shared = "TRUE" if is_repeated else f"({stands_once})"
     weight, takes_part = f"(weight + {double(_LEAST_WEIGHT)})", f"{is_shared} AND (sold = 0 OR {_is_sold(plan)})"
     part = f"CASE WHEN sold > 0 THEN sold * ({weight} / sale_weight) ELSE lowest * ({weight} / all_weight) END"
+    # A refund's total repeats too, where it is the whole sale or stands on as many lines as the sale does.
+    repeats = "sold = 0 OR lowest = -sold OR (credit_rows = -lowest * sale_lines AND credit_rows <> sold)"
+    credited = (
+        f"CASE WHEN lowest < 0 AND ({repeats}) THEN -lowest ELSE credit_rows END" if is_repeated else "credit_rows"
+    )
+    credit_part = f"CASE WHEN amount < 0 THEN amount * ({credited} / credit_rows) ELSE amount END"
     return {
-        "credited": "CASE WHEN sold > 0 THEN credit_rows ELSE -lowest END" if is_repeated else "credit_rows",
+        "credited": credited,
         "is_shared": is_shared,
-        "gross": f"CASE WHEN {takes_part} THEN {part} ELSE amount END",
+        "gross": f"CASE WHEN {takes_part} THEN {part} ELSE {credit_part} END",
         "booked_day": f"CASE WHEN {takes_part} THEN first_day ELSE order_day END",
     }
 
@@ -188,9 +195,12 @@ def _counted_once(plan: Plan) -> list[str]:
     """
     if not plan.roles.takes_off_refunds:
         return ["counted_once AS (SELECT *, net AS counted FROM refunds)"]
-    key, is_own_order = order_key(plan), "sold > 0 AND credited > 0"
-    refund = "GREATEST(gross, 0) - net"
+    key, is_own_order = order_key(plan), "sold > zeroed AND credited > 0"
+    # Of a sale marked refunded, what its own negative rows left can come back once more as a row.
+    marked = "CASE WHEN zeroed = sold THEN gross * (GREATEST(sold - credited, 0) / sold) ELSE gross - net END"
+    refund = f"CASE WHEN gross > 0 THEN {marked} ELSE -net END"
     pools = {
+        "change": f"CASE WHEN gross > 0 THEN -1 ELSE 1 END * {refund}",
         "pool_order": f"CASE WHEN {is_own_order} THEN {key} END",
         "pool_size": f"CASE WHEN {is_own_order} THEN 0 ELSE ROUND({_of_order(plan, 'SUM', refund)}) END",
         "pool_day": f"CASE WHEN {is_own_order} AND gross > 0 THEN NULL ELSE booked_day END",
@@ -200,7 +210,7 @@ def _counted_once(plan: Plan) -> list[str]:
     # The balance is negative rows less refunds that were marked. A row counts as far as it takes that to a new high.
     balances = {
         "turn": f"ROW_NUMBER() OVER ({in_turn})",
-        "balance": f"SUM(CASE WHEN gross > 0 THEN net - gross ELSE -net END) OVER ({in_turn} ROWS UNBOUNDED PRECEDING)",
+        "balance": f"SUM(change) OVER ({in_turn} ROWS UNBOUNDED PRECEDING)",
     }
     earlier_high = f"MAX(balance) OVER ({pool} ORDER BY turn ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)"
     counted = f"CASE WHEN gross > 0 THEN net ELSE LEAST(GREATEST(COALESCE({earlier_high}, 0), 0) - balance, 0) END"
@@ -252,20 +262,23 @@ def _credit_margin() -> str:
 
 def _margins_of_sales() -> list[str]:
     """For refunds under a number of their own: the margin of the customer's sales of each size, and of them all."""
-    buyers = "SELECT customer_id FROM refunds WHERE sold = 0 AND COALESCE(credit_margin, 0) IN (0, 1)"
+    buyers = "SELECT customer_id FROM refunds WHERE sold = 0 AND (COALESCE(credit_margin, 0) <= 0 OR credit_margin = 1)"
+    earned = "CASE WHEN gross < 0 THEN gross * credit_margin ELSE COALESCE(earned, 0) END"
     return [
-        "same_sales AS (SELECT customer_id AS same_buyer, sold AS same_sold, SUM(earned) AS same_earned, "
-        "SUM(gross) AS same_gross FROM own_money WHERE reason = 0 AND gross > 0 AND earned IS NOT NULL "
-        f"AND customer_id IN ({buyers}) GROUP BY customer_id, sold)",
+        f"same_sales AS (SELECT customer_id AS same_buyer, sold - credited AS same_sold, SUM({earned}) AS same_earned, "
+        "SUM(gross) AS same_gross FROM own_money WHERE reason = 0 AND sold > credited "
+        f"AND (gross <= 0 OR earned IS NOT NULL) AND customer_id IN ({buyers}) "
+        "GROUP BY customer_id, sold - credited HAVING SUM(gross) > 0)",
         "all_sales AS (SELECT same_buyer AS any_buyer, SUM(same_earned) / SUM(same_gross) AS usual_margin "
         "FROM same_sales GROUP BY same_buyer)",
     ]
 
 
 def _refunded_profit() -> str:
-    """A zero for the cost or the profit of a row that refunds a whole sale is no more than a blank."""
+    """A row that refunds a whole sale has that sale's margin, if its own is blank, zero or lacks its minus."""
+    same = "same_earned / same_gross"
     margin = (
-        "CASE WHEN sold > 0 OR credit_margin NOT IN (0, 1) THEN credit_margin "
-        "ELSE COALESCE(same_earned / same_gross, credit_margin, usual_margin, 0) END"
+        f"CASE WHEN sold > 0 OR (credit_margin NOT IN (0, 1) AND COALESCE(credit_margin * {same}, 0) >= 0) "
+        f"THEN credit_margin ELSE COALESCE({same}, credit_margin, usual_margin, 0) END"
     )
     return f"CASE WHEN gross > 0 THEN profit ELSE counted * {margin} END"

@@ -1,6 +1,7 @@
 """Orders that stand in two exports."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -9,16 +10,30 @@ import pyarrow as pa
 
 from segmentation.data.receipt import CODE
 from segmentation.errors import SegmentationError
-from segmentation.types import Ints, Mask
+from segmentation.types import Ints
 
 Run = Callable[[str], pa.Table]
 _MOST_SHARED_LINES = 30_000_000
+_NEARLY_ALL = 0.9
 # An order is its number and day, whoever the customer is. A row without a number can only be known by its content.
 _ORDER = (
     "CASE WHEN order_no IS NULL THEN hash(customer_id, order_day, moment // 60, amount) "
     "ELSE hash(order_no, order_day) END"
 )
 _SHARED = f"SELECT {_ORDER} AS order_key, COUNT(*) AS size FROM lines GROUP BY ALL HAVING MIN(file) < MAX(file)"
+
+
+@dataclass(frozen=True)
+class _Export:
+    """A file's `lines` that another may hold too, the `size` of each of its `days`, and where it begins and ends."""
+
+    lines: pd.DataFrame
+    days: pd.DataFrame
+    first_line: int
+    last_line: int
+
+    def is_edge(self, lines: pd.Series) -> pd.Series:
+        return lines.isin([self.first_line, self.last_line])
 
 
 def superseded_lines(run: Run) -> Ints:
@@ -32,22 +47,24 @@ def superseded_lines(run: Run) -> Ints:
             "Export periods that overlap less, or one file.",
         )
     # Of two exports that end together, the later one has had time for more refunds.
+    undone = f"refunded OR refund > 0 OR amount < 0 OR reason = {CODE['void']}"
     files = run(
         "SELECT file, MIN(line) AS first_line, MAX(line) AS last_line FROM lines GROUP BY file "
-        f"ORDER BY MAX(moment), COUNT(*) FILTER (refunded OR refund > 0 OR reason = {CODE['void']}), file"
+        f"ORDER BY MAX(moment), COUNT(*) FILTER ({undone}), MIN(NULLIF(moment, 0)), file"
     ).to_pandas()
+    days = run("SELECT file, order_day, COUNT(*) AS size FROM lines GROUP BY ALL").to_pandas(date_as_object=False)
     lines = run(
-        f"SELECT line, file, {_ORDER} AS order_key, order_no IS NOT NULL AS is_numbered, amount < 0 AS is_credit, "
-        f"hash(amount, product) AS content FROM lines WHERE {_ORDER} IN (SELECT order_key FROM ({_SHARED})) "
-        "ORDER BY line"
-    ).to_pandas()
+        f"SELECT line, file, {_ORDER} AS order_key, order_no IS NOT NULL AS is_numbered, order_day, amount, product, "
+        f"amount < 0 AS is_credit FROM lines WHERE {_ORDER} IN (SELECT order_key FROM ({_SHARED})) ORDER BY line"
+    ).to_pandas(date_as_object=False)
     # Where no order has several lines, a copy with another amount is the same order, edited.
     if not _has_orders_of_several_lines(run):
-        lines["content"] = lines.is_credit
-    copies = dict(list(lines.groupby("file")))
-    edges = files.set_index("file").loc[lambda table: table.index.isin(list(copies))]
-    lost = [_lost(copies[older], copies[newer], edges.loc[newer]) for older, newer in combinations(edges.index, 2)]
-    return np.unique(np.concatenate(lost))
+        lines = lines.assign(amount=lines.is_credit, product=0)
+    exports = [
+        _Export(lines[lines.file == each.file], days[days.file == each.file], each.first_line, each.last_line)
+        for each in files.itertuples()
+    ]
+    return np.unique(np.concatenate([_lost(older, newer) for older, newer in combinations(exports, 2)]))
 
 
 def _has_orders_of_several_lines(run: Run) -> bool:
@@ -55,43 +72,49 @@ def _has_orders_of_several_lines(run: Run) -> bool:
     return bool(len(run(f"{several} LIMIT 1")))
 
 
-def _lost(older: pd.DataFrame, newer: pd.DataFrame, newer_edges: pd.Series) -> Ints:
+def _lost(older: _Export, newer: _Export) -> Ints:
     """Of two files' shared lines, those that do not count."""
-    older, newer = older[older.order_key.isin(newer.order_key)], newer[newer.order_key.isin(older.order_key)]
-    if older.empty:
-        return np.zeros(0, int)
-    if _are_parts(older[older.is_numbered], newer[newer.is_numbered]):
-        older, newer = older[~older.is_numbered], newer[~newer.is_numbered]
-    # Equal rows without a number are so many orders, and the file that has more of them knows best.
-    older_sizes, newer_sizes = (
-        each[~each.is_numbered].order_key.value_counts().sort_index() for each in (older, newer)
+    old, new = (
+        one.lines[one.lines.order_key.isin(other.lines.order_key)] for one, other in ((older, newer), (newer, older))
     )
-    kept = [*older_sizes.index[older_sizes > newer_sizes], *_cut_orders(older, newer, newer_edges)]
-    return np.r_[older.line[~_among(older, kept)], newer.line[_among(newer, kept)]]
+    if old.empty:
+        return np.zeros(0, int)
+    if old.is_numbered.any() and not _are_copies(old[old.is_numbered], new[new.is_numbered], older, newer):
+        old, new = old[~old.is_numbered], new[~new.is_numbered]
+    # Equal rows without a number are so many orders, and the file that has more of them knows best.
+    old_sizes, new_sizes = (each[~each.is_numbered].order_key.value_counts().sort_index() for each in (old, new))
+    kept = np.array([*old_sizes.index[old_sizes > new_sizes], *_cut_orders(old, new, newer)], np.uint64)
+    return np.r_[old.line[~old.order_key.isin(kept)], new.line[new.order_key.isin(kept)]]
 
 
-def _among(lines: pd.DataFrame, orders: list[int]) -> Mask:
-    return lines.order_key.isin(np.array(orders, np.uint64)).to_numpy()
+def _are_copies(old: pd.DataFrame, new: pd.DataFrame, older: _Export, newer: _Export) -> bool:
+    """Or else they are parts: one export that was cut in two shares orders between the files, but not their lines."""
 
-
-def _are_parts(older: pd.DataFrame, newer: pd.DataFrame) -> bool:
-    """One export that was cut in two shares orders between the files, but not their lines."""
-    if older.empty:
-        return False
-
-    def in_common(*keys: str) -> int:
-        sizes = [each.groupby(list(keys)).size() for each in (older, newer)]
+    def in_common(*cells: str) -> int:
+        sizes = [each.groupby(["order_key", *cells]).size() for each in (old, new)]
         return int(pd.concat(sizes, axis=1, join="inner").min(axis=1).sum())
 
-    return in_common("order_key", "content") < in_common("order_key") / 2
+    half = in_common() / 2
+    if in_common("amount", "product") >= half:
+        return True
+    has_same_products = new["product"].any() and in_common("product") >= half
+    if new.order_key.nunique() == 1:
+        is_at_cut = older.is_edge(old.line).any() and newer.is_edge(new.line).any()
+        return bool(in_common("is_credit") >= half and (has_same_products or not is_at_cut))
+    # Products get new names, and amounts new exchange rates. A whole stretch of days in both files is still a copy.
+    in_stretch = newer.days["size"][newer.days.order_day.between(new.order_day.min(), new.order_day.max())].sum()
+    is_alike = in_common("is_credit") >= half and (has_same_products or in_common("amount") >= half)
+    return bool(is_alike and len(new) >= _NEARLY_ALL * in_stretch)
 
 
-def _cut_orders(older: pd.DataFrame, newer: pd.DataFrame, newer_edges: pd.Series) -> list[int]:
+def _cut_orders(old: pd.DataFrame, new: pd.DataFrame, newer: _Export) -> list[int]:
     """An order in the middle of which the newer file begins or ends is whole only in the older one."""
     cut = []
-    for edge, part in (("first_line", pd.Series.tail), ("last_line", pd.Series.head)):
-        for order in newer.order_key[newer.line == newer_edges[edge]]:
-            whole, rest = older.content[older.order_key == order], newer.content[newer.order_key == order]
-            if len(whole) > len(rest) and part(whole, len(rest)).tolist() == rest.tolist():
+    for edge, part in ((newer.first_line, pd.DataFrame.tail), (newer.last_line, pd.DataFrame.head)):
+        for order in new.order_key[new.line == edge]:
+            whole, rest = (each.loc[each.order_key == order, ["amount", "product"]] for each in (old, new))
+            if len(whole) > len(rest) and list(part(whole, len(rest)).itertuples(False)) == list(
+                rest.itertuples(False)
+            ):
                 cut.append(order)
     return cut

@@ -4,6 +4,8 @@ Each step works on plain JSON and uses nothing else of the program, so that late
 A new option needs no step if its default does what the program did before.
 """
 
+import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -46,6 +48,20 @@ def _from_2(content: Content) -> None:
     content["recipe"]["wording"] = {name: reading.pop(name) for name in ("labels", "currency_sign") if name in reading}
     if content.get("outlook"):
         content["outlook"]["forecast"] |= {"counts": "frequency", "spend_places": 4}
+    if content.get("mix") and not _has_known_price(content["plan"]["seen"]):
+        # Its shares of spend were fitted on totals that were shared equally.
+        reading |= {"line_price": "", "line_total": ""}
+
+
+def _has_known_price(headers: list[str]) -> bool:
+    """Version 2 knew a line's price or total only by these headers."""
+    known = (
+        "linetotal lineamount linevalue linerevenue itemtotal lineitemtotal extendedprice positionsbetrag unitprice "
+        "priceeach priceperunit price itemprice lineitemprice productprice saleprice einzelpreis stuckpreis preis "
+        "prixunitaire prix preciounitario precio precounitario valorunitario preco 单价 价格 itemcost"
+    ).split()
+    bare = (re.sub(r"[(\[].*[)\]]$|[ _](usd|eur|gbp)$", "", header.lower()) for header in headers)
+    return any("".join(filter(str.isalnum, unicodedata.normalize("NFKD", header))) in known for header in bare)
 
 
 MIGRATIONS: tuple[Callable[[Content], None], ...] = (_from_1, _from_2)

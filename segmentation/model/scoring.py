@@ -32,6 +32,11 @@ def score(model: Model, customers: Customers, basket: Basket | None = None) -> S
     if blank := int(buyers.isna().any(axis=1).sum()):
         fate = "They were set aside." if model.space.sets_missing_aside else "The model's median stands in for it."
         notes.append(Note("missing", f"A value is missing for {count(blank, 'customer')}. {fate}"))
+    fitted, now = model.plan.roles.columns(), customers.plan.roles.columns()
+    lost = [fitted[role] for role in ("quantity", "line_price", "line_total") if role in fitted.keys() - now.keys()]
+    if lost and model.mix and model.plan.shares_totals:
+        text = f"The model shared totals among products by {listing(map(quoted, lost))}, which this file does not have."
+        notes.append(Note("no_line_price", text, warning=True))
     return Segmentation(placed, model, tuple(notes), is_scored=True)
 
 

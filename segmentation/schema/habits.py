@@ -16,6 +16,7 @@ from segmentation.schema.guess import Guess
 from segmentation.schema.identity import customer_ids
 from segmentation.schema.plan import Plan
 from segmentation.schema.profit import cost_per_unit
+from segmentation.schema.relations import FEW
 from segmentation.schema.repeats import stated_per
 from segmentation.types import Mask
 
@@ -49,8 +50,19 @@ def with_order_habits(
         "cost_per": cost_per or per(roles.cost or roles.profit, None),
         "first_line_only": bool(roles.order)
         and ((saved or plan).first_line_only or _leaves_blanks(table, plan, order)),
+        "zero_on_later_lines": earlier.zero_on_later_lines or _fills_with_zeros(table, plan, order),
     }
     return plan.model_copy(update=habits)
+
+
+def _fills_with_zeros(table: Table, plan: Plan, order: Column) -> bool:
+    """Whether nearly every order of several lines has its amount on one of them, and zeros on the rest."""
+    if not plan.roles.amount or not (table.numbers(plan.roles.amount).values(plan.decimal) == 0).any():
+        return False
+    amounts, codes = table.numbers(plan.roles.amount).rows(plan.decimal)[~order.blank], order.codes[~order.blank]
+    paying, zeros = np.bincount(codes, amounts > 0), np.bincount(codes, amounts == 0)
+    several = (paying > 0) & (paying + zeros > 1)
+    return bool(several.sum() >= FEW and (paying[several] == 1).mean() >= 0.95)
 
 
 def _stands_with_total(table: Table, plan: Plan) -> Per | None:

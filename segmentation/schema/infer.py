@@ -152,7 +152,8 @@ def _order_notes(table: Table, plan: Plan) -> list[Note]:
         notes.append(
             Note("order_total", f"{quoted(roles.amount)} repeats on an order's lines, so it counts once per order.")
         )
-    is_order_total = plan.amount_per == "order" or (plan.first_line_only and _has_blank_amounts(table, plan))
+    stands_once = plan.zero_on_later_lines or (plan.first_line_only and _has_blank_amounts(table, plan))
+    is_order_total = plan.amount_per == "order" or stands_once
     if is_order_total and (roles.product or roles.category) and not (roles.line_price or roles.line_total):
         text = (
             f"{quoted(roles.amount)} is the order's total and no column gives a line's price, so every item of an "

@@ -63,9 +63,11 @@ def settle_line_price(evidence: Evidence) -> None:
     if reading.line_price or reading.line_total:
         evidence.take("line_price", evidence.given.get("line_price"))
         evidence.take("line_total", evidence.given.get("line_total"))
-    else:
-        evidence.settle_on("line_price", price)
-        evidence.settle_on("line_total", total)
+        return
+    if evidence.saved and {evidence.saved.roles.line_price, evidence.saved.roles.line_total} & set(evidence.free()):
+        price = total = None
+    evidence.settle_on("line_price", price)
+    evidence.settle_on("line_total", total)
 
 
 def _units(evidence: Evidence) -> str | None:
@@ -89,7 +91,7 @@ def _orders_with_one_total(evidence: Evidence) -> pd.DataFrame | None:
     order = groups if roles["order"] else groups * 1e6 + np.nan_to_num(relations.days(str(roles["date"]), rows))
     lines = pd.DataFrame({"order": order, "amount": _figures(evidence, str(roles["amount"]), rows)}, rows)
     lines = lines[lines.order.duplicated(keep=False) & ~(lines.amount < 0)]
-    amounts = lines.groupby("order").amount
+    amounts = lines.amount.where(lines.amount != 0).groupby(lines.order)
     has_one_total = (amounts.transform("min") == amounts.transform("max")) & (amounts.transform("max") > 0)
     if not (evidence.reading.amount_per == "order" or has_one_total.mean() >= 0.5):
         return None

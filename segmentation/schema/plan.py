@@ -50,6 +50,8 @@ class Plan(Record):
     day_is_order: bool = False
     # An order's date, status or amount stands on one of its lines, and is blank on the others.
     first_line_only: bool = False
+    # Or the order's amount stands on one line, and the others have a zero.
+    zero_on_later_lines: bool = False
     statuses: dict[str, State] = {}
     # How the yes/no columns spell a no, in lower case.
     noes: tuple[str, ...] = ()
@@ -69,7 +71,9 @@ class Plan(Record):
     @property
     def shares_totals(self) -> bool:
         """Whether an order's amount may have to be shared among its lines."""
-        return bool(self.roles.money) and (self.amount_per == "order" or self.first_line_only)
+        return bool(self.roles.money) and (
+            self.amount_per == "order" or self.first_line_only or self.zero_on_later_lines
+        )
 
     def window_start(self, as_of: dt.date) -> dt.date | None:
         """A model fitted on twelve months of history scores on twelve months."""

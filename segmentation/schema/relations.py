@@ -68,7 +68,9 @@ class Relations:
         """Small and whole, like a number of items."""
         values = np.abs(self.numbers(name))
         values = values[~np.isnan(values)]
-        return bool(len(values) and not (values % 1).any() and values.min() <= 2 and np.median(values) <= 6)
+        # An order's total is mostly zeros, where it stands on one line alone.
+        typical = np.median(values[values > 0]) if values.any() else 0
+        return bool(len(values) and not (values % 1).any() and values.min() <= 2 and typical <= 6)
 
     def parts_of(self, total: str, added: Sequence[str], taken_off: Sequence[str]) -> tuple[str, ...]:
         """The fewest of these columns that add up to the total on nearly every row."""

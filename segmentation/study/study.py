@@ -24,6 +24,7 @@ from segmentation.model.segmentation import Segmentation
 from segmentation.outlook.outlook import Outlook, foresee
 from segmentation.reading.source import Source
 from segmentation.recipe import ROLES, Fitting, Preparing, Reading, Recipe
+from segmentation.schema.line_columns import GOODS
 from segmentation.study.cache import Cache
 from segmentation.study.dataset import Dataset
 
@@ -153,7 +154,11 @@ class Study:
 
     def basket_for(self, model: Model, reading: Reading, customers: Customers) -> Basket | None:
         """What a model needs of these customers' lines to place them."""
-        return self.data.basket(reading, model.mix.column, customers) if model.mix else None
+        if not model.mix:
+            return None
+        same_role = {getattr(model.plan.roles, role): getattr(customers.plan.roles, role) for role in GOODS}
+        column = model.mix.column
+        return self.data.basket(reading, reading.columns.get(column) or same_role.get(column) or column, customers)
 
     def fitted(self, recipe: Recipe, afresh: bool = False) -> Segmentation:
         """`afresh` takes no names from a saved model."""

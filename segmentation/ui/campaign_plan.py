@@ -41,7 +41,8 @@ def plan() -> None:
                 help=OPTIONS["campaign"].help,
                 max_chars=80,
             )
-        costs(None if audience.customers.is_consent_in_doubt else planned.file_margin, columns=2)
+        margin = None if audience.customers.is_consent_in_doubt else planned.file_margin
+        costs(f"The file's: {percent(margin)}" if margin else "", columns=2)
     with outcome, messages.error_boundary("plan"):
         with st.container(border=True, gap="xsmall"):
             heading(audience.headline(), planned.sentence())
@@ -52,10 +53,10 @@ def plan() -> None:
         _lists(audience)
 
 
-def costs(file_margin: float | None, columns: int) -> None:
+def costs(margin_in_file: str, columns: int) -> None:
     with st.grid(columns, min_column_width=150):
         option("contact_cost")
-        option("margin", placeholder=f"The file's: {percent(file_margin)}" if file_margin else OPTIONS["margin"].unset)
+        option("margin", placeholder=margin_in_file or OPTIONS["margin"].unset)
         option("offer")
         option("voucher")
 

@@ -19,7 +19,7 @@ from segmentation.ui.text import heading, safe, say
 
 def result() -> None:
     session = current_session()
-    campaign, verdict, margin = session.campaign, st.container(), None
+    campaign, verdict, margin = session.campaign, st.container(), ""
     if not (campaign.groups or campaign.orders):
         with verdict, st.container(horizontal=True, vertical_alignment="center"):
             say("Give who was in which group, a newer order export, and the campaign's days.")
@@ -27,7 +27,7 @@ def result() -> None:
     if campaign.is_complete:
         with verdict, messages.error_boundary("result", session.change_campaign):
             found = campaign.result(session.recipe)
-            margin = found.trial.file_margin
+            margin = "The file's own profit" if found.trial.overall.profit else ""
             _draw(found, campaign.example)
     _files(campaign)
     costs(margin, columns=4)

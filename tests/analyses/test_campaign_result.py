@@ -247,3 +247,22 @@ def test_a_standing_holdout_is_measured_without_what_earlier_campaigns_changed(a
     # Taken for a fresh draw, it has the bias.
     assert "harmed" in set(sg.measure(standing, orders, *DECEMBER, held_since=DECEMBER[0]).table.verdict)
     assert "narrowed_holdout" in codes(sg.measure(lists(campaign="Standing", target=[1, 2]), orders, *DECEMBER))
+
+
+def test_a_tills_address_makes_no_strangers_orders_a_members():
+    groups, orders = trade()
+    strangers = orders[:100].assign(customer_id="S" + orders.customer_id, order_id=orders.order_id + 1000)
+    orders = pd.concat(
+        [orders[:1].assign(email="pos@example.com"), orders[1:], strangers.assign(email="pos@example.com")]
+    )
+    assert overall(groups, orders.assign(email=orders.email.fillna(orders.customer_id + "@example.com")))["lift"] == (
+        pytest.approx(52.5 - 20)
+    )
+
+
+@pytest.mark.parametrize("ids", ["row numbers", "blank"])
+def test_addresses_hold_where_the_groups_ids_are_no_use(ids):
+    groups, orders = (each.assign(email=each.customer_id + "@example.com") for each in trade())
+    useless = groups.customer_id.to_numpy()[::-1] if ids == "row numbers" else groups.customer_id[::2]
+    found = overall(groups.assign(customer_id=useless), orders)
+    assert (found["contacted"], found["lift"]) == pytest.approx((1000, 52.5 - 20))

@@ -103,7 +103,7 @@ def test_the_way_a_refund_is_written(refunds, seed, margin):
     assert_same(figures(export(lines, refunds, margin), OF_THE_FILE), figures(export(lines, "column"), OF_THE_FILE))
 
 
-@pytest.mark.parametrize("where", ["every", "first"])
+@pytest.mark.parametrize("where", ["every", "first", "first, then zeros"])
 @settings(few, max_examples=2)
 @given(seeds)
 def test_where_an_orders_total_stands(where, seed):

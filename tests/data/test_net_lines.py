@@ -13,6 +13,13 @@ FULL_REFUNDS = {
     "column": "A,1,2024-01-10,100,{sale},paid,100\n",
     "column, with postage": "A,1,2024-01-10,60,{sale},paid,100\nA,1,2024-01-10,40,1,paid,0\n",
     "column, after a discount": "A,1,2024-01-10,100,{sale},paid,90\nA,1,2024-01-10,-10,,paid,0\n",
+    "row, after a discount": "A,1,2024-01-10,100,{sale},paid,0\nA,1,2024-01-10,-10,,paid,0\n"
+    "A,{number},2024-01-20,-90,,paid,0\n",
+    "status and row, after a discount": "A,1,2024-01-10,100,{sale},refunded,0\nA,1,2024-01-10,-10,,refunded,0\n"
+    "A,{number},2024-01-20,-90,,paid,0\n",
+    "row, with a free gift": "A,1,2024-01-10,100,{sale},paid,0\nA,1,2024-01-10,0,5,paid,0\n"
+    "A,{number},2024-01-20,-100,,paid,0\n",
+    "row that repeats the profit": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,{sale},paid,0\n",
     "row": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,{credit},paid,0\n",
     "row with a blank": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,,paid,0\n",
     "row with a zero": "A,1,2024-01-10,100,{sale},paid,0\nA,{number},2024-01-20,-100,0,paid,0\n",
@@ -102,3 +109,11 @@ def test_an_orders_discount_comes_off_its_lines_by_their_value():
     orders = orders.assign(customer_id=orders.order_id % 23, quantity=1, discount_amount=10.0 * (orders.order_id % 5))
     both = pd.concat([orders.assign(product="Sofa", unit_price=990), orders.assign(product="Cushion", unit_price=10)])
     assert by_product(both)["Cushion"] == pytest.approx(60 * 10 - orders.discount_amount.sum() / 100)
+
+
+@pytest.mark.parametrize(
+    ("refunds", "spend"), [([-140, -140], 0), ([-35, -35], 105), ([-70, -70], 0), ([-35, -5], 100)]
+)
+def test_a_refunds_total_repeats_as_the_orders_does(refunds, spend):
+    rows = "".join(f"A,1,2024-03-01,{total},{item}\n" for total, item in zip([140, 140, *refunds], ["Mug", "Cup"] * 2))
+    assert rfm("customer_id,order_id,order_date,order_total,product\n" + rows)["A"][2] == spend

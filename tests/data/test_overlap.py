@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -37,6 +38,10 @@ def exports(change):
     elif change == "line removed":
         removed = older[is_changed].drop_duplicates("order_id").assign(product="Item Z", amount=12.5)
         older = pd.concat([older, removed]).sort_values("order_id", kind="stable")
+    elif change == "products renamed":
+        older = older.assign(product="Old " + older["product"])
+    elif change == "another exchange rate":
+        older = older.assign(amount=older.amount * np.where(older.order_date >= "2015-06-01", 1.01, 1))
     elif change == "amount edited":
         older = older.assign(**{"Grand Total": older["Grand Total"] + 1.0 * (older.order_date >= "2015-06-01")})
     return whole, older, whole[whole.order_date >= "2015-06-01"]
@@ -44,7 +49,16 @@ def exports(change):
 
 @pytest.mark.parametrize("in_pieces", [False, True])
 @pytest.mark.parametrize(
-    "change", ["order discount", "mostly single lines", "guest registered", "line removed", "amount edited"]
+    "change",
+    [
+        "order discount",
+        "mostly single lines",
+        "guest registered",
+        "line removed",
+        "amount edited",
+        "products renamed",
+        "another exchange rate",
+    ],
 )
 def test_an_order_in_two_exports_is_whole_as_the_newer_has_it(change, in_pieces, tmp_path, monkeypatch):
     whole, *parts = exports(change)
@@ -74,3 +88,21 @@ def test_a_price_is_still_multiplied_when_most_rows_stand_twice():
     lines = sales(4, 120).drop_duplicates("order_id")[["customer_id", "order_id", "order_date", "amount"]]
     lines = lines.rename(columns={"amount": "price"}).assign(quantity=lines.order_id % 3 + 1)
     assert sg.rfm([lines[:-20], lines[20:]]).customers.monetary.sum() == (lines.price * lines.quantity).sum()
+
+
+def test_of_exports_that_end_together_the_one_with_more_refunds_is_newer():
+    older = HEADER + "A,1,2024-01-05,100\nB,2,2024-01-06,50\nA,3,2024-01-20,30\n"
+    assert rfm([older + "A,1,2024-01-05,-100\n", older])["A"] == (71, 1, 30)
+
+
+def test_the_one_order_that_two_exports_share_may_have_been_edited():
+    header = "customer_id,order_id,order_date,product,amount\n"
+    older = header + "A,1,2024-01-05,Hat,10\nA,1,2024-01-05,Bag,20\nB,2,2024-01-10,Hat,10\n"
+    assert rfm([older, header + "B,2,2024-01-10,Hat,20\nC,3,2024-01-20,Bag,20\n"])["B"][2] == 20
+    assert rfm([older, header + "B,2,2024-01-10,Bag,20\nC,3,2024-01-20,Bag,20\n"])["B"][2] == 30
+
+
+def test_a_file_whose_rows_were_dealt_into_two_loses_nothing():
+    whole = export(sales(3, 120), "column")
+    is_first = np.random.default_rng(0).random(len(whole)) < 0.5
+    assert rfm([whole[is_first], whole[~is_first]], as_of=None) == rfm(whole, as_of=None)

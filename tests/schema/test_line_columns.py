@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -57,3 +59,21 @@ def test_a_product_list_gives_the_goods_and_their_price():
     assert goods(result) == {"product": "product", "category": "category"}
     found = result.traits.query("column == 'category'").groupby("value").spend.sum()
     pd.testing.assert_series_equal(found, lines.groupby("category").amount.sum(), check_names=False)
+
+
+def test_a_mix_follows_its_category_to_another_header(orders):
+    fitted = sg.segment(orders, mix="category", k=3)
+    renamed = orders.rename(columns={"category": "slag"})
+    for options in ({"category": "slag"}, {"columns": {"category": "slag"}}):
+        assert labels(fitted.model.score(renamed, **options)) == labels(fitted)
+
+
+def test_a_version_2_mix_keeps_sharing_equally_where_it_knew_no_price(tmp_path):
+    orders = with_order_totals(sales(2), "every").rename(columns={"unit_price": "prijs"})
+    fitted = sg.segment(orders, mix="product", k=3, line_price="", line_total="", horizon=3000)
+    fitted.model.save(path := tmp_path / "model.json")
+    content = json.loads(path.read_bytes())
+    for role in ("line_price", "line_total"):
+        del content["recipe"]["reading"][role]
+    path.write_text(json.dumps(content | {"version": 2}))
+    assert labels(sg.load_model(path).score(orders)) == labels(fitted)
