@@ -56,7 +56,9 @@ class Cohorts:
         orders = pd.DataFrame({"who": self.who, "cohort": starts[self.who], "spend": self.net})
         # A refund of something bought before the file begins goes to the customer's first month.
         orders = orders.assign(month=np.maximum(_months(self.days) - orders.cohort, 0))[self.days >= _day(self.since)]
-        buyers = orders[orders.spend > 0].drop_duplicates(["who", "month"]).groupby(["cohort", "month"]).size()
+        bought = orders[orders.spend > 0]
+        is_first = (np.diff(bought.who, prepend=-1) != 0) | (np.diff(bought.month, prepend=-1) != 0)
+        buyers = bought[is_first].groupby(["cohort", "month"]).size()
         sums = orders.groupby(["cohort", "month"])[["spend"]].sum().round(2)
         sizes = pd.Series(starts).value_counts().sort_index()
         cells = [(start, month - start) for start in sizes.index for month in range(max(start, first), last + 1)]
@@ -155,11 +157,18 @@ def _months(days: np.ndarray | np.datetime64) -> Any:
 @remembered("Following each month's new customers", lambda study, recipe: [recipe.reading], keep=1)
 def cohorts(study: Study, recipe: Recipe) -> Cohorts:
     orders, customers = orders_of(study, recipe), study.customers(recipe.reading)
-    who = pd.factorize(orders.customer_id)[0]
+    who = (orders.customer_id != orders.customer_id.shift()).to_numpy().cumsum()
     has_bought = (np.bincount(who, orders.net > 0) > 0)[who]
     if not has_bought.any():
         raise SegmentationError("None of the customers has a purchase.", "Check the amount and status columns.")
-    orders, (as_of, since) = orders[has_bought], customers.period
+    orders, (as_of, since) = orders.loc[has_bought, ["order_day", "net"]], customers.period
     days = orders.order_day.to_numpy().astype("M8[D]").astype(int)
     since = max(since or dt.date.min, study.data.order_log(recipe.reading).first_day)
-    return Cohorts(pd.factorize(who[has_bought])[0], days, orders.net.to_numpy(), customers.has_money, since, as_of)
+    return Cohorts(
+        (np.diff(who[has_bought], prepend=0) > 0).cumsum() - 1,
+        days,
+        orders.net.to_numpy(),
+        customers.has_money,
+        since,
+        as_of,
+    )

@@ -7,16 +7,14 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentation.data.cells import details_of, read_cells, read_moments, source_cells
 from segmentation.data.lines_sql import judged_cells, lines_ctes, looks_at_other_lines
 from segmentation.data.net_lines_sql import (
-    MAY_BE_REFUND,
-    lone_lines_ctes,
+    LINE_CELLS,
     needs_settling,
     net_cells,
-    net_lines_ctes,
+    net_lines_query,
     unchanged_cells,
 )
 from segmentation.data.order_log import OrderLog
@@ -63,44 +61,32 @@ def _copies_query(plan: Plan) -> str:
     return query(lines_ctes(plan, ["line", "moment", "file", "product"]), "SELECT * FROM lines")
 
 
+def _passed(plan: Plan) -> list[str]:
+    return ["moment", "line", *details_of(plan)]
+
+
 def _net_lines(cells: pa.Table, plan: Plan) -> pa.Table:
     """Row for row with the cells. Only what is new is fetched, and the rest shares their memory."""
-    passed = ["customer_id", "order_no", "order_day", "moment", "line", *details_of(plan)]
     judged = judged_cells(plan) if needs_settling(plan) else ["reason", "amount"]
     judged += ["customer_id", "order_day"] if plan.first_line_only else []
-    fetched = _fetched(lines_ctes(plan, ["line"]), "lines", judged, looks_at_other_lines(plan), cells=cells)
-    lines, unchanged = _with(cells.select(passed), fetched), unchanged_cells(plan)
-    settled = _settled(lines, plan, [cell for cell in net_cells(plan) if cell not in unchanged])
-    settled |= {cell: lines[same] for cell, same in unchanged.items()}
-    return _with(lines.select([*passed, "reason", "amount"]), settled)
+    judged += ["line"] if looks_at_other_lines(plan) else []
+    fetched = run_in_memory(query(lines_ctes(plan, ["line"]), f"SELECT {', '.join(judged)} FROM lines"), cells=cells)
+    lines = _with(cells.select(["customer_id", "order_no", "order_day", *_passed(plan)]), _in_order(fetched))
+    unchanged = unchanged_cells(plan)
+    settled = {cell: lines[same] for cell, same in unchanged.items()}
+    if needs_settling(plan):
+        wanted = ["line", *(cell for cell in net_cells(plan) if cell not in unchanged)]
+        settled |= _in_order(run_in_memory(net_lines_query(plan, ["line"], wanted), all_lines=lines))
+    return _with(lines.select([*LINE_CELLS, *_passed(plan)]), settled)
 
 
-def _settled(lines: pa.Table, plan: Plan, wanted: list[str]) -> dict[str, pa.ChunkedArray]:
-    """Setting lines beside their orders is the slow part, and most customers' lines have no need of it."""
-    if not wanted:
-        return {}
-    settling = net_lines_ctes(plan, ["line"])
-    if plan.shares_totals or plan.cost_per == "order":
-        return _fetched(settling, "net_lines", wanted, True, lines=lines)
-    refunded = run_in_memory(f"SELECT customer_id FROM lines WHERE {MAY_BE_REFUND}", lines=lines)["customer_id"]
-    is_involved = pc.is_in(lines["customer_id"], refunded).combine_chunks()
-    alone = _fetched(lone_lines_ctes(plan), "net_lines", wanted, False, lines=lines)
-    if not len(refunded):
-        return alone
-    involved = _fetched(settling, "net_lines", wanted, True, lines=lines.filter(is_involved))
-    return {cell: pc.replace_with_mask(alone[cell], is_involved, involved[cell].combine_chunks()) for cell in wanted}
-
-
-def _fetched(
-    ctes: list[str], source: str, wanted: list[str], is_reordered: bool, **tables: pa.Table
-) -> dict[str, pa.ChunkedArray]:
-    """In the order of the lines."""
-    select = ", ".join([*wanted, "line"] if is_reordered else wanted)
-    fetched = run_in_memory(query(ctes, f"SELECT {select} FROM {source}"), **tables)
-    if is_reordered:
-        # Lines come back in long rising runs, which a stable sort merges quickly.
-        fetched = fetched.select(wanted).take(np.argsort(fetched["line"].to_numpy(), kind="stable"))
-    return dict(zip(wanted, fetched.columns))
+def _in_order(fetched: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """By `line`, if that was fetched too."""
+    if "line" in fetched.column_names:
+        places = np.empty(len(fetched), np.int32)
+        places[fetched["line"].to_numpy()] = np.arange(len(fetched), dtype=np.int32)
+        fetched = fetched.drop_columns("line").take(places)
+    return dict(zip(fetched.column_names, fetched.columns))
 
 
 def load_pieces(
@@ -141,9 +127,10 @@ def load_pieces(
     if may_overlap:
         storage.define("lines", _copies_query(plan), is_stored=looks_at_other_lines(plan))
         storage.supersede(superseded_lines(storage.run))
-    passed = ["moment", "line", *details_of(plan)]
-    net_lines = query([*lines_ctes(plan, passed), *net_lines_ctes(plan, passed)], "SELECT * FROM net_lines")
-    storage.define("net_lines", net_lines, is_stored=looks_at_other_lines(plan) or needs_settling(plan))
+    passed = _passed(plan)
+    storage.define("all_lines", query(lines_ctes(plan, passed), "FROM lines"), is_stored=looks_at_other_lines(plan))
+    net_lines = net_lines_query(plan, passed, [*LINE_CELLS, *passed, *net_cells(plan)])
+    storage.define("net_lines", net_lines, is_stored=needs_settling(plan))
     log = OrderLog(plan, storage, pieces, _strays(strays), _notes(whole, identical))
     if not skip_unreadable:
         _refuse_unreadable(log)

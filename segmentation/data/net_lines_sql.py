@@ -17,9 +17,8 @@ from collections.abc import Sequence
 from segmentation.data.sql import aliased, double
 from segmentation.schema.plan import Plan
 
-_PASSED = ("customer_id", "order_no", "order_day", "reason", "amount")
+LINE_CELLS = ("customer_id", "order_no", "order_day", "reason", "amount")
 _SALE, _CREDIT = "GREATEST(amount, 0)", "GREATEST(-amount, 0)"
-MAY_BE_REFUND = "reason = 0 AND (amount < 0 OR refunded OR refund > 0)"
 # Added to every line's weight, so that an order without any prices is shared equally.
 _LEAST_WEIGHT = 1e-12
 
@@ -46,7 +45,7 @@ def net_cells(plan: Plan) -> list[str]:
 
 def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     """Ends in `net_lines`, with the `passed` cells too."""
-    kept = {cell: cell for cell in (*_PASSED, *passed)}
+    kept = {cell: cell for cell in (*LINE_CELLS, *passed)}
     if not needs_settling(plan):
         return [f"net_lines AS (SELECT {aliased(kept | unchanged_cells(plan))} FROM lines)"]
     roles, cells, ctes = plan.roles, kept | {cell: cell for cell in net_cells(plan)}, _own_money(plan)
@@ -70,10 +69,25 @@ def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     ]
 
 
-def lone_lines_ctes(plan: Plan) -> list[str]:
-    """Ends in `net_lines` too, far sooner. It is right for customers without a refund, if no figure is an order's."""
-    alone = plan.model_copy(update={"roles": plan.roles.without("order"), "day_is_order": False})
-    return [*_own_money(alone), "net_lines AS (SELECT * FROM own_money)"]
+def net_lines_query(plan: Plan, passed: Sequence[str], wanted: Sequence[str]) -> str:
+    """The `wanted` cells of the net lines of `all_lines`, in no order. It is for lines that are cheap to read again.
+
+    Setting lines beside their orders is slow. Unless a figure is the order's, only customers with a refund need it.
+    """
+
+    def part(customers: str, ctes: list[str], source: str) -> str:
+        lines = f"lines AS (SELECT * FROM all_lines WHERE {customers})"
+        return f"(WITH {', '.join([lines, *ctes])} SELECT {', '.join(wanted)} FROM {source})"
+
+    if plan.shares_totals or plan.cost_per == "order" or not needs_settling(plan):
+        return part("TRUE", net_lines_ctes(plan, passed), "net_lines")
+    refunds = "SELECT customer_id FROM all_lines WHERE reason = 0 AND (amount < 0 OR refunded OR refund > 0)"
+    has_refund = f"COALESCE(customer_id IN ({refunds}), FALSE)"
+    line_by_line = plan.model_copy(update={"roles": plan.roles.without("order"), "day_is_order": False})
+    return (
+        f"{part(f'NOT {has_refund}', _own_money(line_by_line), 'own_money')} "
+        f"UNION ALL {part(has_refund, net_lines_ctes(plan, passed), 'net_lines')}"
+    )
 
 
 def _own_money(plan: Plan) -> list[str]:
