@@ -10,10 +10,18 @@ It reads `lines`, and every figure about money is a sum over its `net_lines`:
     profit        with a cost or profit column; NULL where it is not known
 
 Money is in millionths. A line's part of a total has fractions of one, so sums are rounded per order.
+
+On the way, each line has these totals of its order beside it:
+
+    sold          its sales
+    zeroed        those of them that a status marks as refunded
+    order_refund  what the refund column says
+    credited      its negative rows
 """
 
 from collections.abc import Sequence
 
+from segmentation.data import profit_sql
 from segmentation.data.sql import aliased, double
 from segmentation.schema.plan import Plan
 
@@ -56,8 +64,8 @@ def net_lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     ctes += [f"refunds AS (SELECT * FROM own_money WHERE {is_refund})", *_counted_once(plan)]
     settled, joins = cells | {"net": "counted"}, ""
     if roles.has_profit:
-        ctes += _margins_of_sales()
-        settled["profit"] = _refunded_profit()
+        ctes += profit_sql.margins_of_sales()
+        settled["profit"] = profit_sql.refund_profit()
         joins = (
             " LEFT JOIN same_sales ON same_buyer = customer_id AND same_sold = credited"
             " LEFT JOIN all_sales ON any_buyer = customer_id"
@@ -97,8 +105,10 @@ def _own_money(plan: Plan) -> list[str]:
         return [*ctes, _step("own_money", "shared", {"net": _net(plan)})]
     return [
         *ctes,
-        _step("earning", "shared", {"net": _net(plan)} | _earnings(plan)),
-        _step("own_money", "earning", {"profit": _profit(), "credit_margin": _credit_margin()}),
+        _step("earning", "shared", {"net": _net(plan)} | profit_sql.earnings(plan)),
+        _step(
+            "own_money", "earning", {"profit": profit_sql.sale_profit(), "credit_margin": profit_sql.credit_margin()}
+        ),
     ]
 
 
@@ -213,10 +223,11 @@ def _counted_once(plan: Plan) -> list[str]:
     # Of a sale marked refunded, what its own negative rows left can come back once more as a row.
     marked = "CASE WHEN zeroed = sold THEN gross * (GREATEST(sold - credited, 0) / sold) ELSE gross - net END"
     refund = f"CASE WHEN gross > 0 THEN {marked} ELSE -net END"
+    size = _of_order(plan, "SUM", refund)
     pools = {
         "change": f"CASE WHEN gross > 0 THEN -1 ELSE 1 END * {refund}",
         "pool_order": f"CASE WHEN {is_own_order} THEN {key} END",
-        "pool_size": f"CASE WHEN {is_own_order} THEN 0 ELSE ROUND({_of_order(plan, 'SUM', refund)}) END",
+        "pool_size": f"CASE WHEN {is_own_order} THEN 0 ELSE CAST(ROUND({size}) AS BIGINT) END",
         "pool_day": f"CASE WHEN {is_own_order} AND gross > 0 THEN NULL ELSE booked_day END",
     }
     pool = "PARTITION BY customer_id, pool_order, pool_size"
@@ -233,66 +244,3 @@ def _counted_once(plan: Plan) -> list[str]:
         _step("balanced", "pooled", balances),
         _step("counted_once", "balanced", {"counted": counted}),
     ]
-
-
-def _earnings(plan: Plan) -> dict[str, str]:
-    """Before any refund: what the line `earned`, and the order's profit as a share of its sales."""
-    margin = "margin"
-    if plan.cost_per == "order":
-        margin = (
-            "CASE WHEN sold = 0 THEN any_margin / order_lines WHEN gross >= 0 THEN sale_margin * (gross / sold) END"
-        )
-    earned, order_earned = margin, "sale_margin"
-    if plan.roles.cost:
-        # Goods that come back take their cost with them.
-        earned, order_earned = f"gross - CASE WHEN gross < 0 THEN -1 ELSE 1 END * ({margin})", "(sold - sale_margin)"
-    return {
-        "earned": earned,
-        "order_margin": f"COALESCE({order_earned} / NULLIF(sold, 0), 0)",
-        "is_undone": "sold > 0 AND GREATEST(zeroed, order_refund, credited) >= sold",
-    }
-
-
-def _profit() -> str:
-    """Of a line that is no refund row. It follows spend, so a sale that was refunded earns and costs nothing."""
-    return (
-        "CASE WHEN is_undone THEN GREATEST(net, 0) * order_margin "
-        "WHEN gross > 0 AND net > 0 THEN earned * (net / gross) "
-        "WHEN gross = 0 AND NOT refunded THEN COALESCE(earned, 0) ELSE 0 END"
-    )
-
-
-def _credit_margin() -> str:
-    """The share of a negative row that is lost profit, as far as the row and its order tell.
-
-    Without a cost of its own, one on the day of the sale is a discount, and a later one returns goods.
-    """
-    return (
-        "CASE WHEN is_undone THEN order_margin * (sold / GREATEST(credited, sold)) "
-        "WHEN gross < 0 AND earned IS NOT NULL THEN earned / gross "
-        "WHEN sold > 0 AND order_day = first_day THEN 1 WHEN sold > 0 THEN order_margin END"
-    )
-
-
-def _margins_of_sales() -> list[str]:
-    """For refunds under a number of their own: the margin of the customer's sales of each size, and of them all."""
-    buyers = "SELECT customer_id FROM refunds WHERE sold = 0 AND (COALESCE(credit_margin, 0) <= 0 OR credit_margin = 1)"
-    earned = "CASE WHEN gross < 0 THEN gross * credit_margin ELSE COALESCE(earned, 0) END"
-    return [
-        f"same_sales AS (SELECT customer_id AS same_buyer, sold - credited AS same_sold, SUM({earned}) AS same_earned, "
-        "SUM(gross) AS same_gross FROM own_money WHERE reason = 0 AND sold > credited "
-        f"AND (gross <= 0 OR earned IS NOT NULL) AND customer_id IN ({buyers}) "
-        "GROUP BY customer_id, sold - credited HAVING SUM(gross) > 0)",
-        "all_sales AS (SELECT same_buyer AS any_buyer, SUM(same_earned) / SUM(same_gross) AS usual_margin "
-        "FROM same_sales GROUP BY same_buyer)",
-    ]
-
-
-def _refunded_profit() -> str:
-    """A row that refunds a whole sale has that sale's margin, if its own is blank, zero or lacks its minus."""
-    same = "same_earned / same_gross"
-    margin = (
-        f"CASE WHEN sold > 0 OR (credit_margin NOT IN (0, 1) AND COALESCE(credit_margin * {same}, 0) >= 0) "
-        f"THEN credit_margin ELSE COALESCE({same}, credit_margin, usual_margin, 0) END"
-    )
-    return f"CASE WHEN gross > 0 THEN profit ELSE counted * {margin} END"

@@ -1,7 +1,8 @@
 """Orders that stand in two exports."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -31,6 +32,17 @@ class _Export:
     days: pd.DataFrame
     first_line: int
     last_line: int
+
+    @cached_property
+    def span(self) -> tuple[pd.Timestamp, pd.Timestamp]:
+        days = self.lines.order_day.fillna(pd.Timestamp(0))
+        return days.min(), days.max()
+
+    def may_overlap(self, other: "_Export") -> bool:
+        return bool(self.span[0] <= other.span[1] and other.span[0] <= self.span[1])
+
+    def without(self, lines: Ints) -> "_Export":
+        return replace(self, lines=self.lines[~self.lines.line.isin(lines)])
 
     def is_edge(self, lines: pd.Series) -> pd.Series:
         return lines.isin([self.first_line, self.last_line])
@@ -64,7 +76,13 @@ def superseded_lines(run: Run) -> Ints:
         _Export(lines[lines.file == each.file], days[days.file == each.file], each.first_line, each.last_line)
         for each in files.itertuples()
     ]
-    return np.unique(np.concatenate([_lost(older, newer) for older, newer in combinations(exports, 2)]))
+    # The newest goes first, so that exports which each repeat all earlier ones are compared only with it.
+    lost = [np.zeros(0, int)]
+    for newer, older in combinations(reversed(range(len(exports))), 2):
+        if exports[older].may_overlap(exports[newer]):
+            lost.append(_lost(exports[older], exports[newer]))
+            exports[older], exports[newer] = exports[older].without(lost[-1]), exports[newer].without(lost[-1])
+    return np.concatenate(lost)
 
 
 def _has_orders_of_several_lines(run: Run) -> bool:
@@ -113,8 +131,6 @@ def _cut_orders(old: pd.DataFrame, new: pd.DataFrame, newer: _Export) -> list[in
     for edge, part in ((newer.first_line, pd.DataFrame.tail), (newer.last_line, pd.DataFrame.head)):
         for order in new.order_key[new.line == edge]:
             whole, rest = (each.loc[each.order_key == order, ["amount", "product"]] for each in (old, new))
-            if len(whole) > len(rest) and list(part(whole, len(rest)).itertuples(False)) == list(
-                rest.itertuples(False)
-            ):
+            if len(whole) > len(rest) and part(whole, len(rest)).set_axis(rest.index).equals(rest):
                 cut.append(order)
     return cut

@@ -106,3 +106,11 @@ def test_a_file_whose_rows_were_dealt_into_two_loses_nothing():
     whole = export(sales(3, 120), "column")
     is_first = np.random.default_rng(0).random(len(whole)) < 0.5
     assert rfm([whole[is_first], whole[~is_first]], as_of=None) == rfm(whole, as_of=None)
+
+
+@pytest.mark.parametrize("months_in_each", [2, 99])
+def test_an_export_every_month_is_one_log(months_in_each):
+    whole = export(sales(3, 120))
+    month = whole.order_date.dt.year * 12 + whole.order_date.dt.month
+    files = [whole[month.between(last - months_in_each + 1, last)] for last in month.unique()]
+    assert rfm(files[::2] + files[1::2], as_of=None) == rfm(whole, as_of=None)
