@@ -15,7 +15,7 @@ from segmentation.study.study import Study
         ("giant_segment", {"skew": "none", "k": 2}),
         ("correlated", {"features": ["app_logins", "twin", "cash_deposits"], "k": 4}),
         ("not_converged", {"max_iter": 1, "k": 6}),
-        ("unstable", {"k": 12, "skew": "log"}),
+        ("unstable", {"k": 11}),
         ("no_elbow", {"features": ["noise_1", "noise_2", "noise_3"]}),
         (
             "negative_silhouettes",
