@@ -22,11 +22,14 @@ def settle_statuses(evidence: Evidence) -> tuple[str, ...]:
         return tuple(name for name in chosen if name != evidence.roles["status"])
     if reading.status == "":
         return ()
-    if evidence.saved:
-        return tuple(name for name in evidence.saved.roles.more_statuses if name in free)
-    if evidence.preset.name:
-        return tuple(name for name in free if key(name) in map(key, evidence.preset.more_statuses))
-    return tuple(name for name in free if _points(evidence, name) > 0 or _is_flag_in_other_words(evidence, name))
+    if saved := evidence.saved:
+        known = [name for name in saved.roles.more_statuses if name in free]
+        free = [name for name in free if name in saved.roles.flags or name not in saved.seen]
+    elif evidence.preset.name:
+        known = [name for name in free if key(name) in map(key, evidence.preset.more_statuses)]
+    else:
+        known = [name for name in free if _points(evidence, name) > 0]
+    return tuple(dict.fromkeys([*known, *(name for name in free if _is_flag_in_other_words(evidence, name))]))
 
 
 def _is_flag_in_other_words(evidence: Evidence, name: str) -> bool:
@@ -77,6 +80,8 @@ def flag_columns(evidence: Evidence) -> dict[str, Flag]:
         return flags
     for name in evidence.free():
         sample = evidence.sample(name)
+        if _is_flag_in_other_words(evidence, name):
+            continue
         if evidence.saved and name in evidence.saved.roles.flags:
             flags[name] = evidence.saved.roles.flags[name]
         elif evidence.saved and name in evidence.saved.seen:

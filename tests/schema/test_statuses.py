@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+import segmentation as sg
 from tests.data.test_order_log import STATUS
 from tests.helpers import left_out, read, refuses, rfm
 
@@ -48,6 +50,26 @@ def test_yes_and_no_mean_the_same_in_every_column(yes, no):
 
 def test_a_yes_that_is_not_understood_is_a_question():
     content = FLAGGED.format("cancelled", "kyllä", "ei")
+    with refuses("--treat .*kyllä"):
+        rfm(content, statuses={"ei": "counts"})
+    assert rfm(content, statuses={"ei": "counts", "kyllä": "void"})["A"][2] == 5
+
+
+@pytest.mark.parametrize("had_the_column", [True, False])
+def test_a_saved_model_asks_about_a_new_word_in_a_yes_or_no_column(had_the_column):
+    orders = pd.DataFrame({"customer_id": range(60), "order_date": pd.date_range("2024-01-01", periods=60)})
+    orders["amount"] = orders.customer_id + 10
+    model = sg.segment(orders.assign(cancelled=["yes", "no", "no"] * 20) if had_the_column else orders, k=2).model
+    later = orders.assign(cancelled=["yes", "no", "ei"] * 20)
+    with refuses("--treat .*ei"):
+        model.score(later)
+    scored = model.score(later, statuses={"yes": "void", "no": "counts", "ei": "counts"})
+    assert scored.customers.monetary.sum() == later.amount[later.cancelled != "yes"].sum()
+
+
+def test_a_known_shops_export_is_asked_about_a_yes_that_is_not_understood():
+    content = "id,Created (UTC),Customer ID,Amount,Currency,Captured,Status,Cancelled\n"
+    content += "ch_1,2024-03-01,A,10,usd,true,Paid,kyllä\nch_2,2024-03-02,A,5,usd,true,Paid,ei\n"
     with refuses("--treat .*kyllä"):
         rfm(content, statuses={"ei": "counts"})
     assert rfm(content, statuses={"ei": "counts", "kyllä": "void"})["A"][2] == 5
