@@ -52,7 +52,7 @@ def experiment_of(
     orders, member = orders[member >= 0], member[member >= 0]
     outcomes = {"spend": orders.net, "purchases": orders.net.clip(lower=0)}
     if refunds := int(orders.copies[orders.net < 0].sum()):
-        text = f"Spend is less {count(refunds, 'refund')} that name no sale, and so may be of earlier orders."
+        text = f"Spend is less {count(refunds, 'refund')} with no sale named, which may be of earlier orders."
         notes.append(Note("unattached_refunds", text))
     if "profit" in orders:
         profit, profit_notes = _profit(orders, groups.frame.is_control.to_numpy()[member])
