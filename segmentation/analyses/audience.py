@@ -104,6 +104,10 @@ class Audience:
         return f"table {pd.util.hash_pandas_object(customers.frame[columns], index=False).sum() % 16**6:06x}"
 
     @property
+    def campaign_name(self) -> str:
+        return self.options.campaign or self.usual_name
+
+    @property
     def draw(self) -> Draw:
         name, is_narrowed = self.options.campaign, bool(self.options.target or self.options.where)
         return Draw(
@@ -115,8 +119,8 @@ class Audience:
         """By the person, the campaign's name and the percentage alone, so that it is the same at another K."""
         held = np.zeros(len(self.customers), bool)
         if self.options.control:
-            name = self.options.campaign or self.usual_name
-            tickets = random_keys(self.customers.people[self.listed], zlib.crc32(name.encode(errors="replace")))
+            seed = zlib.crc32(self.campaign_name.encode(errors="replace"))
+            tickets = random_keys(self.customers.people[self.listed], seed)
             held[self.listed] = tickets / 2.0**64 < self.options.control / 100
         return held
 

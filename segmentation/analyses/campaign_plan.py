@@ -249,7 +249,7 @@ class CampaignPlan(Section):
 
     def summary(self) -> dict[str, Any]:
         overall = records(pd.DataFrame([self.overall]))[0]
-        name = self.options.campaign or self.audience.usual_name
+        name = self.audience.campaign_name
         return {
             "plan": {
                 "campaign": name,

@@ -61,6 +61,7 @@ ORDER_MEASURES = dict(
 _PROFIT = dict([_measure("profit", "money", is_optional=False), _measure("profit_margin", "share", is_optional=False)])
 # What the rules may ask about a forecast, in terms that a shop's own tools have.
 HISTORY = ("recency_days", "frequency", "monetary", "tenure_days")
+FORECAST_INPUTS = (*HISTORY, "purchase_days")
 # What tells how often a customer comes back. Several orders on one day are one visit.
 RHYTHM = ("tenure_days", "purchase_days")
 FORECASTS = {

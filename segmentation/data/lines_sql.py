@@ -38,6 +38,11 @@ def judged_cells(plan: Plan) -> list[str]:
     return ["amount", "refund", "refunded", "reason", *(cell for cell, is_there in further.items() if is_there)]
 
 
+def order_key(plan: Plan) -> str:
+    """With the customer, it names an order. Where it is NULL, the line is an order of its own."""
+    return "order_day" if plan.day_is_order else "order_no"
+
+
 def lines_ctes(plan: Plan, passed: Sequence[str] = ()) -> list[str]:
     """Ends in `lines(customer_id, order_no, order_day, amount, refund, refunded, currency, reason)`.
 
@@ -185,7 +190,7 @@ def _discounted(plan: Plan, figure: str) -> str:
     if plan.discount_as in ("fraction", "percent"):
         return f"{figure} * (1 - {discount} / {double(100 if plan.discount_as == 'percent' else 1)})"
     if plan.discount_per == "order":
-        order = "order_day" if plan.day_is_order else "order_no"
+        order = order_key(plan)
         whole = f"SUM(ABS({figure})) OVER (PARTITION BY customer_id, {order}, superseded)"
         discount += f" * CASE WHEN {order} IS NULL OR {figure} = 0 THEN 1 ELSE ABS({figure}) / {whole} END"
     return f"{figure} - SIGN({figure}) * {discount}"

@@ -22,6 +22,7 @@ On the way, each line has these totals of its order beside it:
 from collections.abc import Sequence
 
 from segmentation.data import profit_sql
+from segmentation.data.lines_sql import order_key
 from segmentation.data.sql import aliased, double
 from segmentation.schema.plan import Plan
 
@@ -29,11 +30,6 @@ LINE_CELLS = ("customer_id", "order_no", "order_day", "reason", "amount")
 _SALE, _CREDIT = "GREATEST(amount, 0)", "GREATEST(-amount, 0)"
 # Added to every line's weight, so that an order without any prices is shared equally.
 _LEAST_WEIGHT = 1e-12
-
-
-def order_key(plan: Plan) -> str:
-    """With the customer, it names an order. Where it is NULL, the line is an order of its own."""
-    return "order_day" if plan.day_is_order else "order_no"
 
 
 def needs_settling(plan: Plan) -> bool:

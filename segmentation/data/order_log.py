@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from segmentation.data.cells import details_of
 from segmentation.data.columns import (
+    FORECAST_INPUTS,
     FORECASTS,
-    HISTORY,
     ORDER_LOG_RFM,
     RESERVED,
     describe_column,
@@ -124,7 +124,7 @@ class OrderLog:
 
     def history(self, as_of: dt.date, since: dt.date | None = None) -> pd.DataFrame:
         """What a forecast rests on, as it stood on that day, even one before the first order."""
-        return next(self._frames([(as_of, since)], [*HISTORY, "purchase_days"]))
+        return next(self._frames([(as_of, since)], list(FORECAST_INPUTS)))
 
     def outcomes(self, start: dt.date, end: dt.date) -> pd.DataFrame:
         """By customer ID, the `orders` placed and the net `spend` from one day to another, both included.

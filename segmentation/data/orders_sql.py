@@ -6,8 +6,7 @@ It reads `net_lines`, and `periods(as_of, since)` with a row for each date at wh
 import datetime as dt
 from collections.abc import Iterable, Sequence
 
-from segmentation.data.lines_sql import HAS_CUSTOMER, MILLIONTHS
-from segmentation.data.net_lines_sql import order_key
+from segmentation.data.lines_sql import HAS_CUSTOMER, MILLIONTHS, order_key
 from segmentation.data.sql import date
 from segmentation.schema.plan import Plan
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentation.data.columns import FORECASTS, HISTORY
+from segmentation.data.columns import FORECAST_INPUTS, FORECASTS, HISTORY
 from segmentation.data.customers import Customers
 from segmentation.errors import Note
 from segmentation.outlook.check import Check, check_forecast
@@ -65,7 +65,7 @@ def foresee(
     check = check_forecast(cut, fit_forecast(then, horizon).of(then), bought, spend)
     if not check.has_signal:
         return without(f"one made on {day(cut)} could not tell who went on to buy clearly better than chance")
-    forecast = fit_forecast(customers.frame.loc[~customers.no_purchase, [*HISTORY, "purchase_days"]], horizon)
+    forecast = fit_forecast(customers.frame.loc[~customers.no_purchase, list(FORECAST_INPUTS)], horizon)
     return with_forecast(customers, forecast), Outlook(forecast=forecast, check=check)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from segmentation.data.columns import HISTORY
+from segmentation.data.columns import FORECAST_INPUTS
 from segmentation.data.customers import Customers
 from segmentation.data.orders_sql import query
 from segmentation.data.sql import name
@@ -73,7 +73,7 @@ def fit_in(table: WarehouseTable, recipe: Recipe, most: int = MOST_CUSTOMERS) ->
         first_day=first_day,
         receipt=replace(sample.receipt, rows=tally.rows),
     )
-    return _Fetched(customers, lambda day: fetch(day, [*HISTORY, "purchase_days"])).segmentation(recipe).model
+    return _Fetched(customers, lambda day: fetch(day, list(FORECAST_INPUTS))).segmentation(recipe).model
 
 
 def _sample(table: WarehouseTable, roles: Roles, headers: dict[str, str], reading: Reading) -> Customers:
