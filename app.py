@@ -4,5 +4,5 @@ from segmentation.ui import frame, messages
 
 page = frame.set_up()
 with messages.error_boundary():
-    frame.restore_and_share()
+    frame.restore_and_share(page)
     page.run()

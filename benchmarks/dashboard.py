@@ -124,6 +124,11 @@ def load(data: Data) -> None:
         visitor, sizes = Visitor(browser, server.url), []
         for n in range(50):
             visitor.upload(files[n % 10])
+            # Each file takes the place of the last, which Undo holds on to.
+            if visitor.page.get_by_role("button", name="Open it in place").count():
+                visitor.click("Open it in place")
+            elif n:
+                visitor.click("Remove")
             visitor.click("See the segments")
             visitor.cards.first.wait_for()
             visitor.go("Data")

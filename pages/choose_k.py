@@ -14,6 +14,7 @@ from segmentation.ui import frame, messages, models, widgets
 from segmentation.ui.controls import control, option, pick
 from segmentation.ui.text import heading, say
 from segmentation.wording import sentence
+from segmentation.workspace.choices import change_entry
 
 session = frame.enter_with_data("Choose K")
 study, recipe = session.study, session.recipe
@@ -39,8 +40,7 @@ _HELP = {
 
 def breaks() -> None:
     def set_breaks(measure: str, text: str) -> None:
-        others = {name: given for name, given in recipe.fitting.breaks.items() if name != measure}
-        session.change(breaks=others | ({measure: text} if text.strip() else {}))
+        session.take(change_entry, "breaks", measure, text.strip() or None)
 
     for measure in GRID_MEASURES:
         given = ", ".join(f"{each:.12g}" for each in recipe.fitting.breaks.get(measure, ()))
@@ -69,12 +69,16 @@ def choose(choice: KChoice) -> None:
         OPTIONS["k"].label + (", besides the VIPs" if recipe.preparing.vip else ""),
         "k",
         choice.k if choice.k in ks else None,
-        lambda k: session.change(k=None if k == suggested else k),
+        # A click on the highlighted number reports none, and is a choice of that number.
+        lambda k: session.change(k=k or choice.k),
         options=ks,
         format_func=lambda k: f"{k} (suggested)" if k == suggested else str(k),
-        required=True,
         wrap=True,
     )
+    if recipe.shaping.k:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"You chose {recipe.shaping.k}, which stays when other choices change.", width="content")
+            st.button("Follow the suggestion instead", size="small", on_click=session.change, kwargs={"k": None})
     if choice.verdict:
         show = st.warning if choice.verdict == "unstable" else st.info
         show(f"**{sentence(choice.verdict)}.** {choice.verdict_meaning}")

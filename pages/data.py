@@ -9,6 +9,7 @@ from segmentation.errors import SegmentationError
 from segmentation.limits import MB
 from segmentation.ui import frame, messages, models, widgets
 from segmentation.ui.first_rows import first_rows
+from segmentation.ui.open_files import open_files
 from segmentation.ui.overview import draw_overview
 from segmentation.ui.reading_form import reading_form
 from segmentation.ui.receipt import receipt, rows, what_was_found
@@ -16,6 +17,7 @@ from segmentation.ui.session import is_demo, limits
 from segmentation.ui.text import heading, say
 
 session = frame.enter()
+workspace = session.workspace
 
 
 def privacy() -> str:
@@ -26,34 +28,30 @@ def privacy() -> str:
         )
     return (
         f"This is a demo, for files up to {limits().file_bytes // MB} MB. An upload goes to the demo's server, where "
-        "it is held in memory for you alone; no copy stays on disk. It is dropped when you open another file, or about "
-        "two minutes after you close the page. For confidential data, run the dashboard on your own computer."
+        "it is held in memory for you alone; no copy stays on disk. A file that you close is kept for Undo. All are "
+        "dropped about two minutes after you close the page. For confidential data, run the dashboard on your own "
+        "computer."
     )
 
 
 st.title("Find your customer segments")
-if session.awaited:
-    st.info(session.awaited.sentence(), icon=":material/link:")
-elif not session.has_file or is_demo():
+if workspace.awaited and not workspace.opened:
+    st.info(workspace.awaited.sentence(), icon=":material/link:")
+elif not workspace.opened or is_demo():
     say(
         "Drop an order export or a table with one row per customer. You get named segments, rules "
         "that explain them, and lists to mail.",
         "lead",
     )
-widgets.uploader(
-    "Order export or customer table: CSV, Excel, Parquet or zip. Add a customer or product list to join it.",
-    "data",
-    limits().file_bytes,
-    session.open,
-)
+open_files(session)
 st.caption(privacy())
 
 customers = None
-if session.has_file:
+if workspace.opened:
     with st.container(border=True), messages.error_boundary("reading"):
         customers = session.study.labelled(session.recipe)
         what_was_found(customers)
-    if customers and session.sample and is_demo():
+    if customers and workspace.sample and is_demo():
         segments = overview(session.study, session.recipe)
         heading(segments.headline(), segments.scope())
         draw_overview(segments)
@@ -68,6 +66,6 @@ if session.has_file:
 
 heading("Or try a sample")
 frame.offer_samples(then="segments")
-if (section := widgets.fold("Continue from a saved model", "saved", session.saved is not None)).open:
+if (section := widgets.fold("Continue from a saved model", "saved", workspace.loaded is not None)).open:
     with section:
         models.loader()

@@ -12,10 +12,11 @@ from segmentation.ui.controls import option
 from segmentation.ui.sql import sql_form
 from segmentation.ui.text import heading, safe
 from segmentation.wording import count, listing
+from segmentation.workspace.reporting import report_of
 
 session = frame.enter_with_data("Export")
 study, recipe = session.study, session.recipe
-report, left_out = session.report()
+report, left_out = report_of(session.workspace)
 segmentation = report.segmentation
 
 
@@ -47,6 +48,8 @@ def documents() -> None:
         if included
         else "A campaign, Who moved and Backtest join them once you have opened those.",
     )
+    for error in left_out:
+        st.info(safe(f"One part is left out. {error.problem}"))
     with st.container(horizontal=True):
         file_button("Slides", "pptx")
         file_button("Web report", "html")
@@ -70,8 +73,6 @@ def share() -> None:
 
 
 st.title("Export")
-if left_out:
-    st.info(safe(f"The reports leave out a part that is not ready. {left_out.problem}"))
 for row in ((tables, documents), (keep, share)):
     for column, draw in zip(st.columns(2, gap="medium", border=True), row):
         with column, messages.error_boundary(draw.__name__):

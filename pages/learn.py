@@ -10,9 +10,9 @@ from segmentation.errors import SegmentationError
 from segmentation.types import Floats
 from segmentation.ui import frame, widgets
 from segmentation.ui.controls import pick
-from segmentation.ui.samples import SAMPLES
 from segmentation.ui.text import heading, say
 from segmentation.wording import label, number
+from segmentation.workspace.samples import SAMPLES
 
 frame.enter()
 

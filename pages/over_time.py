@@ -24,6 +24,7 @@ from segmentation.ui.controls import option, pick
 from segmentation.ui.session import limits
 from segmentation.ui.text import heading, say
 from segmentation.wording import listing
+from segmentation.workspace.further_files import compare_with
 
 session = frame.enter_with_data("Over time")
 study, segmentation = session.study, session.segmentation
@@ -36,12 +37,12 @@ def who_moved() -> None:
             "An earlier table of the same customers, to compare with",
             "earlier",
             limits().file_bytes,
-            session.compare_with,
+            session.taking(compare_with),
         )
         if study.earlier:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(f"Compared with {listing(source.name for source in study.earlier)}.")
-                st.button("Remove the earlier file", on_click=session.compare_with, args=[()])
+                st.button("Remove the earlier file", on_click=session.taking(compare_with, ()))
         if moved := movement(study, session.recipe):
             show(moved)
         return
@@ -119,7 +120,7 @@ def model() -> None:
     with right:
         heading("Load a saved model")
         models.loader()
-        if session.saved:
+        if session.workspace.loaded:
             models.refit_button()
     if segmentation.matches:
         heading(

@@ -14,7 +14,8 @@ from segmentation.ui import frame, messages, widgets
 from segmentation.ui.columns import column_editor
 from segmentation.ui.controls import control, in_words, option, pick
 from segmentation.ui.text import heading, safe, say
-from segmentation.wording import percent
+from segmentation.wording import percent, quoted
+from segmentation.workspace.choices import change, change_entry
 
 session = frame.enter_with_data("Prepare")
 study, recipe = session.study, session.recipe
@@ -49,16 +50,12 @@ def shapes() -> None:
                 st.caption(title)
                 widgets.plot(shape.figure, f"{each.label}, {title.lower()} skew handling", f"shape-{place}-{title}")
 
-            def choose(skew: str | None, column: str = each.column) -> None:
-                others = {name: value for name, value in recipe.preparing.skews.items() if name != column}
-                session.change(skews=others | ({column: skew} if skew else {}))
-
             control(
                 st.selectbox,
                 safe(f"Skew handling for {each.label}"),
                 f"skew-{each.column}",
                 recipe.preparing.skews.get(each.column),
-                choose,
+                session.taking(change_entry, "skews", each.column),
                 **in_words(SKEWS),
                 index=None,
                 placeholder="As set above",
@@ -102,16 +99,12 @@ def weights() -> None:
         option("cap", width=260)
         with st.grid(3, min_column_width=150):
             for name in chosen:
-
-                def weigh(weight: float, name: str = name) -> None:
-                    session.change(weights={**recipe.preparing.weights, name: weight})
-
                 control(
                     st.number_input,
                     safe(f"Weight of {offered[name]}"),
                     f"weight-{name}",
                     float(recipe.preparing.weights.get(name, 1)),
-                    weigh,
+                    session.taking(change_entry, "weights", name),
                     min_value=0.0,
                     max_value=1000.0,
                     step=0.5,
@@ -146,7 +139,9 @@ with st.container(horizontal=True, gap="medium"):
         "Group by",
         "grouping",
         grouping,
-        lambda picked: session.change(**groupings[picked].options),
+        lambda picked: session.take(
+            change, groupings[picked].options, f"grouping by {quoted(groupings[picked].label)}"
+        ),
         **in_words({key: choice.label for key, choice in groupings.items()}),
         required=True,
         wrap=True,

@@ -1,7 +1,5 @@
 """Who the segments are."""
 
-from functools import partial
-
 import streamlit as st
 
 from segmentation.analyses import distributions, outlook, profit, slipping, traits
@@ -17,7 +15,8 @@ from segmentation.ui.controls import control, in_words, option, pick
 from segmentation.ui.members import customer_finder
 from segmentation.ui.overview import draw_overview
 from segmentation.ui.text import heading, safe, say
-from segmentation.wording import count
+from segmentation.wording import count, sentence
+from segmentation.workspace import choices
 
 session = frame.enter_with_data("Segments")
 study, recipe, segmentation = session.study, session.recipe, session.segmentation
@@ -30,10 +29,10 @@ def edit() -> None:
     for card in segments.cards:
         name, advice = st.columns([1, 2.4], gap="small")
         with name:
-            rename = partial(session.rename, card.number)
+            rename = session.taking(choices.rename, card.number)
             control(st.text_input, f"Segment {card.number}", f"name-{card.number}", card.name, rename, max_chars=80)
         with advice:
-            title, advise = f"Advice for segment {card.number}", partial(session.advise, card.number)
+            title, advise = f"Advice for segment {card.number}", session.taking(choices.advise, card.number)
             control(st.text_input, title, f"advice-{card.number}", card.action[:400], advise, max_chars=400)
     if segmentation.is_scored:
         return
@@ -47,13 +46,22 @@ def edit() -> None:
             placeholder="Choose two or more",
         )
         st.button(
-            "Merge", disabled=len(chosen) < 2 or len(chosen) == len(titles), on_click=session.merge, args=[chosen]
+            "Merge",
+            disabled=len(chosen) < 2 or len(chosen) == len(titles),
+            on_click=session.taking(choices.merge, chosen),
         )
         if recipe.shaping.merge or recipe.shaping.merge_rules:
-            st.button("Undo merges", on_click=session.undo_merges)
+            st.button("Separate them again", on_click=session.taking(choices.unmerge))
     if segments.has_revenue:
         with right:
             option("vip")
+
+
+def set_aside() -> None:
+    for place, decision in enumerate(session.workspace.aside):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(f"{sentence(decision.title)} is set aside until the segments fit it again.", "quiet")
+            st.button("Discard", key=f"discard-{place}", on_click=session.taking(choices.discard, decision))
 
 
 def unusual() -> None:
@@ -164,6 +172,7 @@ if not segmentation.is_scored and (doubts := sum(note.warning for note in health
 if recipe.preparing.purpose == "unusual":
     unusual()
 draw_overview(segments)
+set_aside()
 edits = "Rename, rewrite the advice, merge" + (", or set VIPs apart" if segments.has_revenue else "")
 if (editor := widgets.fold(edits, "edit", icon=":material/edit:")).open:
     with editor:

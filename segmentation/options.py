@@ -9,6 +9,21 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, Field
 
 F = TypeVar("F", bound=Callable[..., Any])
+_ADVICE = {
+    "float_parsing": "Give a number.",
+    "finite_number": "Give a number.",
+    "int_parsing": "Give a whole number.",
+    "int_from_float": "Give a whole number.",
+    "greater_than": "Give a number above {gt:,.12g}.",
+    "greater_than_equal": "Give {ge:,.12g} or more.",
+    "less_than_equal": "Give {le:,.12g} or less.",
+    "string_too_short": "Give some text.",
+    "string_too_long": "Keep it to {max_length} characters.",
+    "too_short": "Give at least {min_length}.",
+    "too_long": "Give at most {max_length}.",
+    "literal_error": "Choose {expected}.",
+    "value_error": "{error}.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +47,8 @@ class Option:
     """`words` gives each allowed value in the analyst's words, and `unset` says what None means.
 
     `flag` is the command-line spelling where it differs from the name; "" keeps the option off the command line.
-    `place` says where the dashboard has it, if not with the rest of its stage.
+    `place` says where the dashboard has it, if not with the rest of its stage, and is None if it has no control there.
+    An answer that is `about` some roles holds only while those keep their columns.
     """
 
     label: str
@@ -45,7 +61,8 @@ class Option:
     flag: str | None = None
     metavar: str | None = None
     repeats: bool = False
-    place: str = ""
+    place: str | None = ""
+    about: tuple[str, ...] = ()
     role: Role | None = None
     # Filled in from the field that the option is declared on.
     name: str = ""
@@ -73,8 +90,16 @@ def option(default: Any, label: str, help: str, **more: Any) -> Any:
 def options_of(stage: type[BaseModel]) -> Iterator[Option]:
     for name, info in stage.model_fields.items():
         (declared,) = (each for each in info.metadata if isinstance(each, Option))
-        place = declared.place or getattr(stage, "place", "")
+        place = getattr(stage, "place", "") if declared.place == "" else declared.place
         yield replace(declared, name=name, annotation=info.annotation, default=info.default, place=place)
+
+
+def advice_on(fault: Mapping[str, Any]) -> str:
+    """What to give instead of a value that pydantic refused."""
+    if fault["type"].startswith("date"):
+        return "Write the date as YYYY-MM-DD."
+    advice = _ADVICE.get(fault["type"])
+    return advice.format(**fault.get("ctx", {})) if advice else f"{fault['msg']}."
 
 
 def takes_options(*stages: type[BaseModel]) -> Callable[[F], F]:

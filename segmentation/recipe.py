@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from segmentation.errors import SegmentationError
-from segmentation.options import Role, option, options_of
+from segmentation.options import Role, advice_on, option, options_of
 from segmentation.types import Record
 
 Skew = Literal["auto", "none", "log", "percentile", "quantile", "tukey"]
@@ -38,6 +38,8 @@ GRID_MEASURES: tuple[GridMeasure, ...] = ("recency", "frequency", "spend")
 MAX_K = 12
 # The stages that make and name the segments, and so are saved with a model.
 MODEL_STAGES = {"reading", "wording", "mailing", "preparing", "fitting", "shaping"}
+# The options that name segments by number, and so hold for one set of segments only.
+NUMBERED = ("names", "advice", "target", "merge", "merge_rules")
 # Each is a module of that name in `clustering`.
 METHODS = {"kmeans": "K-means", "kmedoids": "K-medoids", "ward": "Ward", "dbscan": "DBSCAN", "rfm": "RFM grid"}
 SKEWS = {
@@ -56,7 +58,7 @@ STATES = {"counts": "Counts", "refunded": "Fully refunded", "credit": "Is itself
 def _typed_rate(text: str) -> str:
     """1,08 is 1.08. 1,085 could be a thousand times that."""
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := text.strip()):
-        raise ValueError(f"write {text.replace(',', '.')} or {text.replace(',', '')}")
+        raise ValueError(f"Write {text.replace(',', '.')} or {text.replace(',', '')}")
     return text.replace(",", ".")
 
 
@@ -65,6 +67,7 @@ def _column(label: str, help: str, **role: Any) -> Any:
 
 
 _BOTH, _TABLES = ("orders", "customers"), ("customers",)
+_MONEY = ("currency", "amount", "price")
 
 
 class Columns(Record):
@@ -146,6 +149,7 @@ class Reading(Columns):
         words={True: "Day first", False: "Month first"},
         unset="Detected",
         flag="--day-first/--month-first",
+        about=("date",),
     )
     decimal: Decimal | None = option(
         None, "Numbers", "The decimal mark.", words={"point": "1,234.50", "comma": "1.234,50"}, unset="Detected"
@@ -156,6 +160,7 @@ class Reading(Columns):
         "Some exports repeat the order's total on each of its lines. It is then counted once.",
         words={"line": "The line's own", "order": "The order's, on every line"},
         unset="Detected",
+        about=("amount", "price"),
     )
     order_is: Literal["row", "day"] | None = option(
         None,
@@ -170,6 +175,7 @@ class Reading(Columns):
         "Money off the line, a fraction such as 0.1, or a percentage such as 10.",
         words={"amount": "Money", "fraction": "A fraction (0.1)", "percent": "A percentage (10)"},
         unset="Detected",
+        about=("discount",),
     )
     cost_per: CostPer | None = option(
         None,
@@ -177,6 +183,7 @@ class Reading(Columns):
         "Whether the cost is that of one unit, of the line, or of the order and repeated on its lines.",
         words={"unit": "Of one unit", "line": "The line's own", "order": "The order's, on every line"},
         unset="Detected",
+        about=("cost", "profit"),
     )
     recency_unit: RecencyUnit | None = option(
         None,
@@ -191,6 +198,14 @@ class Reading(Columns):
             "unknown": "No known unit",
         },
         unset="Detected",
+        about=("recency",),
+    )
+    no_role: Names = option(
+        (),
+        "Columns without a role",
+        "Guess no role for this column, such as a “Paid” that says nothing of which orders count.",
+        metavar="COLUMN",
+        repeats=True,
     )
     more_statuses: Names | None = option(
         None, "Further status columns", "Any of them can rule an order out too.", unset="None", metavar="A,B"
@@ -217,25 +232,41 @@ class Reading(Columns):
         flag="--treat",
         metavar="STATUS=MEANING",
     )
-    only_currency: str | None = option(None, "Only this currency", "Leave out rows in any other.", metavar="CODE")
+    only_currency: str | None = option(
+        None, "Only this currency", "Leave out rows in any other.", metavar="CODE", place=None, about=_MONEY
+    )
     rates: dict[str, Rate] = option(
-        {}, "Exchange rates", "Amounts in this currency are multiplied by the rate.", flag="--rate", metavar="CODE=RATE"
+        {},
+        "Exchange rates",
+        "Amounts in this currency are multiplied by the rate.",
+        flag="--rate",
+        metavar="CODE=RATE",
+        place=None,
+        about=_MONEY,
     )
     blank_currency: str | None = option(
         None,
         "Rows without a currency",
         "The currency of amounts that name none, or NONE to leave them out.",
         metavar="CODE",
+        place=None,
+        about=_MONEY,
     )
     exclude: Names = option((), "Customer IDs to exclude", "Leave out this customer.", metavar="ID", repeats=True)
     columns: dict[str, str] = option(
-        {}, "Renamed columns", "A saved model's column under its new name.", flag="--column", metavar="SAVED=NEW"
+        {},
+        "Renamed columns",
+        "A saved model's column under its new name.",
+        flag="--column",
+        metavar="SAVED=NEW",
+        place=None,
     )
     join: dict[str, str] = option(
         {},
         "Join files by",
         "A column of the orders, and the column of a customer or product list that holds the same key.",
         metavar="COLUMN=COLUMN",
+        place=None,
     )
     sums: dict[Annotated[str, Field(min_length=1, max_length=80)], Parts] = option(
         {},
@@ -453,7 +484,7 @@ class Fitting(Record):
     @classmethod
     def _is_known(cls, method: str) -> str:
         if method not in METHODS:
-            raise ValueError(f"choose from {', '.join(METHODS)}")
+            raise ValueError(f"Choose from {', '.join(METHODS)}")
         return method
 
 
@@ -686,9 +717,14 @@ class Recipe(Record):
             return Recipe.model_validate(stages)
         except ValidationError as error:
             fault = error.errors()[0]
-            name = str(fault["loc"][1])
-            advice = "Write the date as YYYY-MM-DD." if fault["type"].startswith("date") else f"{fault['msg']}."
-            raise SegmentationError(f"The option “{name}” cannot be {fault['input']!r}.", advice, name) from None
+            _, name, *entry = map(str, fault["loc"])
+            is_entry = entry and OPTIONS[name].type is dict
+            subject = f"{OPTIONS[name].label}: “{entry[0]}”" if is_entry else f"The option “{name}”"
+            raise SegmentationError(f"{subject} cannot be {fault['input']!r}.", advice_on(fault), name) from None
+
+    def without(self, *names: str) -> "Recipe":
+        """With these options back at their defaults."""
+        return self.changed(**{name: OPTIONS[name].default for name in names})
 
     def options(self) -> dict[str, Any]:
         """The choices that differ from the defaults, as JSON values."""

@@ -27,8 +27,9 @@ from segmentation.presentation.section import Document, Section, Sheet
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study
 
-# Each gives its Section, or None where it has nothing to say.
-ANALYSES: tuple[Callable[[Study, Recipe], Section | None], ...] = (
+# Gives its Section, or None where it has nothing to say.
+Analysis = Callable[[Study, Recipe], Section | None]
+ANALYSES: tuple[Analysis, ...] = (
     overview.section,
     profiles.section,
     outlook.section,
@@ -56,8 +57,8 @@ class Report:
     more_columns: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, study: Study, recipe: Recipe) -> "Report":
-        sections = tuple(filter(None, (analysis(study, recipe) for analysis in ANALYSES)))
+    def of(cls, study: Study, recipe: Recipe, analyses: Iterable[Analysis] = ANALYSES) -> "Report":
+        sections = tuple(filter(None, (analysis(study, recipe) for analysis in analyses)))
         return cls(overview.overview(study, recipe), recipe, study.data.name, sections)
 
     @property

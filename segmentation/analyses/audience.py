@@ -167,18 +167,22 @@ class Audience:
 
 
 def ends_of(wanted: str) -> tuple[float, float]:
-    """Both are included. 20..45, 20.., ..45, or one number."""
+    """Both are included. 20..45, 20.., ..45, or one number. 50% is 0.5."""
+
+    def end(text: str) -> float:
+        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+
     low, to, high = wanted.partition(TO)
     try:
-        return float(low or "-inf"), float((high if to else low) or "inf")
+        return end(low or "-inf"), end((high if to else low) or "inf")
     except ValueError:
         raise SegmentationError(
             f"{quoted(wanted)} is no range.", "Write one as 20..45, 20.. or ..45.", "where"
         ) from None
 
 
-def range_text(low: float | None, high: float | None) -> str:
-    return TO.join("" if end is None else f"{end:.12g}" for end in (low, high))
+def range_text(low: float | None, high: float | None, unit: str = "") -> str:
+    return TO.join("" if end is None else f"{end:.12g}{unit}" for end in (low, high))
 
 
 def _matching(customers: Customers, column: str, wanted: str) -> Mask:
@@ -187,8 +191,12 @@ def _matching(customers: Customers, column: str, wanted: str) -> Mask:
         return np.ones(len(cells), bool)
     if column in customers.measures:
         low, high = ends_of(wanted)
-        if customers.columns[column].unit == "share" and low > 1:
-            raise SegmentationError(f"{quoted(customers.label(column))} runs up to 1.", "Write 50% as 0.5.", "where")
+        title = quoted(customers.label(column))
+        if customers.columns[column].unit != "share":
+            if "%" in wanted:
+                raise SegmentationError(f"{title} is no percentage.", "Give its range in its own unit.", "where")
+        elif "%" not in wanted and any(1 < end < np.inf for end in (low, high)):
+            raise SegmentationError(f"{title} runs up to 1.", "Write a half as 50% or 0.5.", "where")
         return cells.between(low, high).to_numpy()
     values = [wanted.casefold(), *(value.strip().casefold() for value in wanted.split(OR))]
     return _as_text(cells).str.casefold().isin(values).to_numpy()

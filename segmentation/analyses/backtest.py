@@ -29,7 +29,7 @@ from segmentation.presentation.charts import (
 )
 from segmentation.presentation.section import Block, Section, Sheet, in_words, records
 from segmentation.presentation.slides import Bars, Slide
-from segmentation.recipe import Recipe
+from segmentation.recipe import NUMBERED, Recipe
 from segmentation.study.study import Study, remembered
 from segmentation.types import Floats, Ints
 from segmentation.wording import count, day, listing, percent, quoted, with_sign
@@ -166,20 +166,10 @@ def backtest(study: Study, recipe: Recipe, days: int) -> Backtest:
     # Merges, names and a saved model's K were all chosen with later knowledge.
     k = None if study.uses_saved(recipe) else recipe.shaping.k
     since = recipe.reading.since or study.customers(recipe.reading).plan.window_start(cut)
-    looking_back = {"backtest_days": None, "moved_from": None}
+    plain = recipe.without(*NUMBERED, "backtest_days", "moved_from")
     return _tested(
         study,
-        recipe.changed(
-            as_of=cut,
-            since=since,
-            k=k,
-            merge=(),
-            merge_rules=(),
-            names={},
-            refit=True,
-            horizon=min(days, 3650),
-            **looking_back,
-        ),
+        plain.changed(as_of=cut, since=since, k=k, refit=True, horizon=min(days, 3650)),
         days,
     )
 

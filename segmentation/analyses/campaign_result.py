@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from segmentation.campaign import money
 from segmentation.campaign.experiment import experiment_of
-from segmentation.campaign.groups import read_groups
+from segmentation.campaign.groups import Groups, read_groups
 from segmentation.campaign.lift import Lift
+from segmentation.campaign.matching import match_members
 from segmentation.campaign.trial import Comparison, Trial, run_trial
+from segmentation.data.customers import Customers
 from segmentation.data.labels import currency_sign
+from segmentation.data.people import address_of
 from segmentation.errors import Note, SegmentationError
 from segmentation.presentation.charts import BLUE, GREY, ORANGE, Chart, figure, named_rows, titled
 from segmentation.presentation.section import Block, Document, Facts, Section, Sheet, in_words, records
@@ -247,18 +251,27 @@ class CampaignResult(Section):
         return {"campaign.csv": self.table()}
 
 
+def groups_in(source: Source, orders: Dataset, control_group: str | None) -> Groups:
+    read = partial(read_groups, source, control_group, orders.limits)
+    return orders.cache.get("groups", [source, control_group], read, "Reading the groups", keep=1)
+
+
+def are_customers_of(groups: Groups, customers: Customers) -> bool:
+    """Whether most of the groups' members are these customers, or most of these are members."""
+    ids = customers.frame.customer_id
+    people = pd.DataFrame({"customer_id": ids, "address": address_of(customers.people, None)})
+    try:
+        member = match_members(groups.frame, people, has_history=True).member
+    except SegmentationError:
+        return False
+    return bool((member >= 0).sum() > min(len(ids), len(groups.frame)) / 2)
+
+
 def campaign_result(source: Source, orders: Dataset, recipe: Recipe) -> CampaignResult:
     measuring = recipe.measuring
     start, end, cache = measuring.start, measuring.end, orders.cache
     reading = recipe.reading.model_copy(update={"kind": "orders"})
-    control_group = measuring.control_group
-    groups = cache.get(
-        "groups",
-        [source, control_group],
-        lambda: read_groups(source, control_group, orders.limits),
-        "Reading the groups",
-        keep=1,
-    )
+    groups = groups_in(source, orders, measuring.control_group)
     log = orders.order_log(reading)
     if not (start and end):
         raise SegmentationError("The campaign's first and last day are needed.", "Give both dates.")

@@ -1,6 +1,6 @@
 """Every column with what it is, its label and its use, and the options that an edit of those comes to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ from segmentation.errors import SegmentationError
 from segmentation.explain.traits import varies
 from segmentation.features.grouping import not_by_default, rests_on_rfm
 from segmentation.features.prepare import choosable
-from segmentation.recipe import Recipe
+from segmentation.recipe import OPTIONS, ROLES, Recipe
 from segmentation.study.study import Study, remembered
 from segmentation.wording import quoted
 
@@ -88,15 +88,26 @@ def with_features(recipe: Recipe, names: list[str]) -> dict[str, Any]:
     return {"features": names, "skews": skews, "weights": weights, "focus": False}
 
 
-def without_sum(recipe: Recipe, name: str) -> dict[str, Any]:
-    """And without whatever named it."""
-    reading, preparing = recipe.reading, recipe.preparing
-    options: dict[str, Any] = {role: None for role, column in reading if column == name}
-    options |= {"sums": {other: parts for other, parts in reading.sums.items() if other != name}}
-    options |= {"labels": {other: text for other, text in recipe.wording.labels.items() if other != name}}
-    options |= {"ignore": [other for other in reading.ignore if other != name]}
-    options |= {"where": {other: text for other, text in recipe.exporting.where.items() if other != name}}
-    if name in (preparing.features or ()):
-        rest = [other for other in preparing.features or () if other != name]
-        options |= with_features(recipe, rest) | {"features": rest or None}
-    return options | ({"mix": None} if preparing.mix == name else {})
+def without_columns(recipe: Recipe, gone: Set[str]) -> dict[str, Any]:
+    """The options that leave these columns of the file out of every choice, and so the sums of them."""
+    reading, gone = recipe.reading, set(gone)
+    for name, parts in reading.sums.items():
+        gone |= {name} if gone.intersection(parts) else set()
+    options = _without(recipe, gone, "sums", "labels", "ignore", "no_role", "consent", "more_statuses")
+    options |= {name: None for name in (*ROLES, "mix") if recipe.value_of(name) in gone}
+    return options | without_features(recipe, gone)
+
+
+def without_features(recipe: Recipe, gone: Set[str]) -> dict[str, Any]:
+    """The same for the choices among the customers' columns."""
+    return _without(recipe, gone, "features", "skews", "weights", "list_columns", "where")
+
+
+def _without(recipe: Recipe, gone: Set[str], *names: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name in names:
+        if gone & set(named := recipe.value_of(name) or ()):
+            rest = [column for column in named if column not in gone]
+            kept = {column: named[column] for column in rest} if isinstance(named, dict) else rest
+            options[name] = kept or OPTIONS[name].default
+    return options

@@ -1,6 +1,6 @@
 """Who may be mailed, by which rule, and what must be asked first. Every list for contacting people obeys this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from segmentation.consent.rules import answers_of, rules_of
 from segmentation.consent.suppression import suppressed_in
 from segmentation.data.people import is_among
 from segmentation.errors import Choice, Question, SegmentationError
+from segmentation.reading.source import Source
 from segmentation.reading.table import Table
 from segmentation.recipe import Recipe
 from segmentation.schema.evidence import column_named
@@ -121,6 +122,13 @@ def _worked_out(study: Study, recipe: Recipe) -> Consent:
     return Consent(
         customers.frame.customer_id, agreed, suppressed, allowing, files, is_ignored, ask if doubtful else None
     )
+
+
+def check_suppressed(study: Study, recipe: Recipe, files: Sequence[Source]) -> None:
+    """Raises if these files cannot serve as lists to suppress."""
+    roles = study.data.roles(recipe.reading)
+    people = Answers.read(study.data.rows(recipe.reading), roles.email, []).people
+    suppressed_in(files, roles.customer, people, study.data.limits)
 
 
 def _doubtful(study: Study, recipe: Recipe, table: Table, settled: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from segmentation.analyses.quality import Quality, quality
 from segmentation.clustering.agreement import adjusted_rand, cross_table
 from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.charts import Chart, heat_map
-from segmentation.recipe import METHODS, Recipe
+from segmentation.recipe import METHODS, NUMBERED, Recipe
 from segmentation.study.study import Study
 from segmentation.types import Floats
 
@@ -62,7 +62,7 @@ class MethodComparison:
 
 
 def compare_methods(study: Study, recipe: Recipe, first: str, second: str, k: int) -> MethodComparison:
-    recipes = [recipe.changed(method=method, k=k, merge=(), names={}, use_rules=False) for method in (first, second)]
+    recipes = [recipe.without(*NUMBERED, "use_rules").changed(method=method, k=k) for method in (first, second)]
     one, other = (study.segmentation(each) for each in recipes)
     buyers = ~one.placed.customers.no_purchase
     table = cross_table(

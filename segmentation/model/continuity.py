@@ -6,7 +6,7 @@ from segmentation.clustering.agreement import cross_table, overlaps
 from segmentation.explain.names import Name, unique
 from segmentation.model.model import palette
 from segmentation.model.segmentation import Match, Placed
-from segmentation.types import Floats, Ints
+from segmentation.types import Floats, Ints, Mask
 
 _SAME_SEGMENT = 0.3
 
@@ -19,11 +19,22 @@ def successors(overlap: Floats) -> dict[int, int]:
     return {int(new): int(old) for new, old in pairs if overlap[new, old] >= _SAME_SEGMENT}
 
 
+def is_mostly_from(table: Floats) -> Mask:
+    """Whether most of each new segment (rows) was in each old one (columns). Only then do typed words carry over."""
+    return table > table.sum(axis=1, keepdims=True) / 2
+
+
 def continued(earlier: Placed, labels: Ints, names: list[Name]) -> tuple[list[Name], list[str], tuple[Match, ...]]:
     saved = earlier.model.segments
-    overlap = overlaps(cross_table(labels, earlier.labels, len(names) + 1, len(saved) + 1))[1:, 1:]
+    table = cross_table(labels, earlier.labels, len(names) + 1, len(saved) + 1)
+    overlap, is_mostly = overlaps(table)[1:, 1:], is_mostly_from(table)[1:, 1:]
     pairs = successors(overlap)
-    kept = {new: saved[old] for new, old in pairs.items() if set(saved[old].claims) <= names[new].truths}
+
+    def still_fits(new: int, old: int) -> bool:
+        """A typed name has no claims to check."""
+        return set(saved[old].claims) <= names[new].truths if saved[old].claims else bool(is_mostly[new, old])
+
+    kept = {new: saved[old] for new, old in pairs.items() if still_fits(new, old)}
     taken = {segment.name for segment in kept.values()}
     spare = (colour for colour in palette() if all(colour != saved[old].colour for old in pairs.values()))
     renamed = [
@@ -33,7 +44,7 @@ def continued(earlier: Placed, labels: Ints, names: list[Name]) -> tuple[list[Na
         for new, name in enumerate(names)
     ]
     for new, old in pairs.items():
-        if saved[old].is_action_typed:
+        if saved[old].is_action_typed and is_mostly[new, old]:
             renamed[new] = replace(renamed[new], action=saved[old].action, is_action_typed=True)
     return (
         unique(renamed),

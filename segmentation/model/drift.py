@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from segmentation.errors import Choice, Note, SegmentationError
+from segmentation.errors import Choice, Note
 from segmentation.features.space import Space
 from segmentation.model.model import Spread
 from segmentation.model.segmentation import Placed
+from segmentation.schema.currency import RatesNeeded
 from segmentation.types import Floats, Mask
 from segmentation.wording import count, listing, percent, quoted
 
@@ -36,10 +37,10 @@ def drift_notes(placed: Placed) -> list[Note]:
         notes.append(Note("short_history", text, warning=True))
     fitted_in, given_in = model.plan.currency, placed.customers.plan.currency
     if fitted_in and given_in and len(fitted_in) == len(given_in) and fitted_in != given_in:
-        raise SegmentationError(
+        raise RatesNeeded(
             f"The model was made from amounts in {fitted_in}, but this file's are in {given_in}.",
             f"Give the exchange rate for {given_in}, or segment this file afresh.",
-            "rates",
+            [given_in],
         )
     if len(placed.rows) < _ENOUGH_CUSTOMERS:
         return notes

@@ -40,8 +40,8 @@ def score(model: Model, customers: Customers, basket: Basket | None = None) -> S
     return Segmentation(placed, model, tuple(notes), is_scored=True)
 
 
-def under_saved_names(customers: Customers, model: Model, given: Mapping[str, str]) -> Customers:
-    """The same customers, with the model's columns under the names that the model knows."""
+def saved_names(customers: Customers, model: Model, given: Mapping[str, str]) -> dict[str, str]:
+    """The customers' columns that the model uses, each with the name that it knows."""
     columns = list(customers.frame.columns[1:])
     same_role = {saved: now for (_, saved), (_, now) in zip(model.rfm, customers.rfm) if saved and now}
     names: dict[str, str] = {}
@@ -52,6 +52,12 @@ def under_saved_names(customers: Customers, model: Model, given: Mapping[str, st
             names[column] = wanted
         elif wanted in model.needs:
             raise _missing(wanted, [name for name in customers.measures if name not in {*model.needs, *names}], given)
+    return names
+
+
+def under_saved_names(customers: Customers, model: Model, given: Mapping[str, str]) -> Customers:
+    """The same customers, with the model's columns under the names that the model knows."""
+    columns, names = list(customers.frame.columns[1:]), saved_names(customers, model, given)
     for column, wanted in names.items():
         if column in customers.unreadable and wanted in model.needs:
             raise customers.unreadable[column]

@@ -67,6 +67,11 @@ class Table:
         return self._parsed[key]
 
     @property
+    def layout(self) -> tuple[str, ...]:
+        """The same for files with the same columns, however those are ordered and spelled."""
+        return tuple(sorted(key(name) for name in self.columns if name not in {*self.joined, *self.sums}))
+
+    @property
     def own(self) -> "Table":
         """Without the joined columns."""
         table = replace(self, columns={n: c for n, c in self.columns.items() if n not in self.joined}, joined={})
@@ -128,7 +133,7 @@ def _tables_of(grids: Iterator[tuple[str, Grid]], limits: Limits) -> list[Table]
         raise NoRows(problem, "Check the export's date range and filters, and export it again.")
     alike: dict[tuple[str, ...], list[Table]] = {}
     for table in filled:
-        alike.setdefault(tuple(sorted(map(key, table.columns))), []).append(table)
+        alike.setdefault(table.layout, []).append(table)
     return [parts[0] if len(parts) == 1 else _stacked(parts) for parts in alike.values()]
 
 

@@ -34,20 +34,27 @@ _WAYS_TO_PAY = "(?i)^(pix|ach|cod|upi|eft|atm|pos|bnk|chk|btc)$"
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "NZD", "MXN"), "¥": ("JPY", "CNY")}
 
 
-class MixedCurrencies(Question):
+class RatesNeeded(Question):
+    """An exchange rate for each of the `currencies` answers it."""
+
+    def __init__(self, problem: str, advice: str, currencies: Iterable[str], *choices: Choice) -> None:
+        super().__init__(problem, advice, *choices, options=("rates",))
+        self.currencies = tuple(currencies)
+
+
+class MixedCurrencies(RatesNeeded):
     def __init__(self, rows: Mapping[str, int]) -> None:
         found = listing(f"{code} ({count(number, 'row')})" for code, number in rows.items())
         super().__init__(
             f"The amounts are in different currencies, which cannot be added up: {found}.",
             "Keep one currency, or give a rate for each.",
-            *(
-                Choice(f"Use only {code}", {"only_currency": code, "rates": {}})
-                for code in list(rows)[:6]
-                if rows[code]
-            ),
-            options=("rates",),
+            rows,
+            *_one_currency(rows),
         )
-        self.currencies = tuple(rows)
+
+
+def _one_currency(rows: Mapping[str, int]) -> list[Choice]:
+    return [Choice(f"Use only {code}", {"only_currency": code, "rates": {}}) for code in list(rows)[:6] if rows[code]]
 
 
 def converted_amounts(table: Table, roles: Roles, others: Iterable[str]) -> Iterator[Choice]:
@@ -91,9 +98,7 @@ def with_currencies(plan: Plan, spellings: Mapping[str | None, int], reading: Re
     rates = {currency_code(code): rate for code, rate in answers.rates.items()}
     only = currency_code(answers.only_currency) if answers.only_currency and not rates else None
     if only and rows and only not in rows and answers is reading:
-        raise Question(
-            f"No amount is in the currency {only}.", f"Choose {listing(rows, 'or')}.", options=("only_currency",)
-        )
+        raise Question(f"No amount is in the currency {only}.", f"Choose {listing(rows, 'or')}.", *_one_currency(rows))
     if rates and not rows.keys() <= rates.keys():
         raise MixedCurrencies(rows | {code: 0 for code in rates if code not in rows})
     codes = {code: code for code in (*rows, *rates, *filter(None, [only]))}

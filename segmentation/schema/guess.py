@@ -11,7 +11,7 @@ from segmentation.recipe import ROLES, Reading
 from segmentation.schema import order_roles
 from segmentation.schema.consent import consent_columns
 from segmentation.schema.customer_roles import lifetime_columns, settle_customer_table
-from segmentation.schema.evidence import Evidence
+from segmentation.schema.evidence import Evidence, column_named
 from segmentation.schema.header_words import Naming, has_word
 from segmentation.schema.line_columns import settle_goods, settle_line_price
 from segmentation.schema.money_roles import settle_money
@@ -45,7 +45,8 @@ def guess_roles(table: Table, reading: Reading, saved: Plan | None = None) -> Gu
     if table.joined:
         describing = dict.fromkeys(name for name, role in ROLES.items() if role.describes)
         with suppress(SegmentationError):  # An option names a joined column.
-            guess = _guess(Evidence(table.own, reading.model_copy(update=describing), saved))
+            own = tuple(name for name in reading.no_role if column_named(table.own, name))
+            guess = _guess(Evidence(table.own, reading.model_copy(update={**describing, "no_role": own}), saved))
             if guess.roles.kind == "orders" and guess.roles.money and not guess.question:
                 return replace(guess, roles=_with_joined(Evidence(table, reading, saved), guess.roles))
     return _guess(Evidence(table, reading, saved))

@@ -14,15 +14,15 @@ T = TypeVar("T")
 Watcher = Callable[[str], AbstractContextManager[Progress]]
 
 
-def _unwatched(_: str) -> AbstractContextManager[Progress]:
+def unwatched(_: str) -> AbstractContextManager[Progress]:
     return nullcontext(lambda share, text: None)
 
 
 class Cache:
     """`watcher` is entered around real work, to show progress or to queue it."""
 
-    def __init__(self) -> None:
-        self.watcher: Watcher = _unwatched
+    def __init__(self, watcher: Watcher = unwatched) -> None:
+        self.watcher = watcher
         self._results: dict[str, OrderedDict[Hashable, Any]] = defaultdict(OrderedDict)
         self._lock = threading.RLock()
         self._progress: Progress | None = None

@@ -56,9 +56,11 @@ class Dataset:
         return self._joined(reading)[1]
 
     def consent_sheets(self, reading: Reading) -> list[str]:
-        return [sheet for table in self._files(reading) for sheet in table.consent_sheets]
+        return [sheet for table in self.files(reading) for sheet in table.consent_sheets]
 
-    def _files(self, reading: Reading) -> list[Table]:
+    def files(self, reading: Reading) -> list[Table]:
+        """Before they are joined. Files with the same columns are one table."""
+
         def read() -> list[Table]:
             if self._in_pieces:
                 first = next(pieces(self.sources, reading, self.limits))
@@ -70,7 +72,7 @@ class Dataset:
 
     def _joined(self, reading: Reading) -> tuple[Table, list[JoinedList]]:
         def join() -> tuple[Table, list[JoinedList]]:
-            table, lists = join_tables(self._files(reading), reading)
+            table, lists = join_tables(self.files(reading), reading)
             return self._with_added(table, reading), lists
 
         return self.cache.get("table", _table_key(reading), join, keep=1)
@@ -128,7 +130,7 @@ class Dataset:
         """The trials share the files that were read, and nothing else."""
         if self._in_pieces:
             return question
-        files = self._files(reading)
+        files = self.files(reading)
         trial = Dataset(self.sources, self.saved, self.limits, Cache())
         trial.cache.get("files", [reading.sheet, reading.encoding], lambda: files)
         if isinstance(question, MixedCurrencies):

@@ -18,6 +18,7 @@ from segmentation.ui.controls import control, in_words, option
 from segmentation.ui.session import current_session
 from segmentation.ui.text import heading, safe, say
 from segmentation.wording import percent
+from segmentation.workspace.choices import aim, change_entry
 
 
 def plan() -> None:
@@ -27,7 +28,7 @@ def plan() -> None:
     choices, outcome = st.columns([2, 3], gap="large")
     with choices:
         titles = {segment.number: segment.title for segment in audience.segmentation.model.segments}
-        option("target", words=titles, wrap=True)
+        option("target", words=titles, apply=session.taking(aim), wrap=True)
         _narrowing(audience)
         with st.grid(2, min_column_width=150):
             for name in ("control", "campaign_days", "budget", "assumed_lift"):
@@ -48,7 +49,7 @@ def plan() -> None:
     with outcome:
         with messages.error_boundary("plan"):
             _outcome(planned)
-        with widgets.fold("Who may be mailed, and whom to suppress", "who", bool(session.suppressed)):
+        with widgets.fold("Who may be mailed, and whom to suppress", "who", bool(session.workspace.suppressed)):
             consent_form()
 
 
@@ -76,7 +77,7 @@ def _narrowing(audience: Audience) -> None:
     session, where, labels = current_session(), audience.options.where, audience.filters
 
     def narrow(column: str, wanted: str) -> None:
-        session.change(where=session.recipe.exporting.where | {column: wanted})
+        session.take(change_entry, "where", column, wanted)
 
     control(
         st.multiselect,
@@ -94,23 +95,24 @@ def _narrowing(audience: Audience) -> None:
             chosen = [value for value in values if value in (wanted, *wanted.split(OR))]
             apply = partial(lambda name, picked: narrow(name, OR.join(picked)), column)
             control(st.multiselect, title, f"where-{column}", chosen, apply, options=values, placeholder="Any")
-            continue
-        ends = [end if math.isfinite(end) else None for end in ends_of(wanted)]
+        else:
+            _range(labels[column], column, wanted, audience.customers.columns[column].unit == "share")
 
-        def move(side: int, end: float | None, column: str = column, ends: list[float | None] = ends) -> None:
-            narrow(column, range_text(*([end, ends[1]] if side == 0 else [ends[0], end])))
 
-        with st.grid(2, min_column_width=150):
-            for side, word in enumerate(("from", "to")):
-                settings = {"value": None, "placeholder": "Any", "format": "%g", "step": 1.0}
-                control(
-                    st.number_input,
-                    f"{title}, {word}",
-                    f"where-{word}-{column}",
-                    ends[side],
-                    partial(move, side),
-                    **settings,
-                )
+def _range(label: str, column: str, wanted: str, is_share: bool) -> None:
+    """A share is typed as the percentage that every page shows."""
+    unit, factor = ("%", 100) if is_share else ("", 1)
+    ends = [round(end * factor, 10) if math.isfinite(end) else None for end in ends_of(wanted)]
+
+    def move(side: int, end: float | None) -> None:
+        ends[side] = end
+        current_session().take(change_entry, "where", column, range_text(ends[0], ends[1], unit))
+
+    with st.grid(2, min_column_width=150):
+        for side, word in enumerate(("from", "to")):
+            title = safe(f"{label}{unit and ' (%)'}, {word}")
+            settings = {"value": None, "placeholder": "Any", "format": "%g", "step": 1.0}
+            control(st.number_input, title, f"where-{word}-{column}", ends[side], partial(move, side), **settings)
 
 
 def _lists(audience: Audience) -> None:

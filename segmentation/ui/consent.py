@@ -14,6 +14,7 @@ from segmentation.ui.controls import control, in_words, option
 from segmentation.ui.session import current_session, limits
 from segmentation.ui.text import safe, say
 from segmentation.wording import count, listing, quoted
+from segmentation.workspace import further_files
 
 
 def download_to_contact(frame: pd.DataFrame, file: str, *inputs: object) -> None:
@@ -51,13 +52,11 @@ def consent_form() -> None:
             lambda only: session.change(ignore_consent=not only),
         )
     title = "People to suppress: a file of email addresses or customer IDs"
-    widgets.uploader(
-        title, "suppress", limits().file_bytes, lambda files: session.suppress([*session.suppressed, *files])
-    )
-    if session.suppressed:
+    widgets.uploader(title, "suppress", limits().file_bytes, session.taking(further_files.suppress))
+    if suppressed := session.workspace.suppressed:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(safe(f"In use: {listing(source.name for source in session.suppressed)}"))
-            st.button("Stop suppressing", on_click=session.suppress, args=[()])
+            st.caption(safe(f"In use: {listing(source.name for source in suppressed)}"))
+            st.button("Stop suppressing", on_click=session.taking(further_files.stop_suppressing))
 
 
 def _allow(column: str, answers: list[str]) -> None:

@@ -1,8 +1,9 @@
-"""Widgets that show the Recipe and report edits to it. They hold no state, so they cannot go stale between pages."""
+"""Widgets that show the Recipe and report edits to it. The Recipe is the only state that counts."""
 
 import datetime as dt
 import hashlib
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -20,17 +21,48 @@ def in_words(words: Mapping[Any, str]) -> dict[str, Any]:
     return {"options": list(words), "format_func": lambda value: words.get(value, value)}
 
 
+@dataclass
+class _Shown:
+    """The value that the browser last had in a widget, and whether it came from there."""
+
+    value: Any
+    version: int = 0
+    is_edited: bool = False
+
+
 def control(widget: Widget, title: str, key: str, value: Any, apply: Callable[[Any], None], /, **more: Any) -> None:
-    st.session_state[key] = value
-    widget(title, key=key, on_change=lambda: apply(st.session_state[key]), **more)
+    """Only an edit reaches `apply`.
+
+    The browser sends every widget's value with every message, and Streamlit calls any of them a change that it does
+    not remember. So a value that was changed from elsewhere, as by Undo, gets a new widget: the old one's is no edit.
+    """
+    shown = st.session_state.get(f"shown-{key}") or _Shown(value)
+    is_changed_elsewhere = shown.value != value and not shown.is_edited
+    shown = _Shown(value, shown.version + 1) if is_changed_elsewhere else shown
+    shown.value, shown.is_edited = value, False
+    widget_key = f"{key}-v{shown.version}" if shown.version else key
+    st.session_state[f"shown-{key}"], st.session_state[widget_key] = shown, value
+
+    def report() -> None:
+        if (new := st.session_state[widget_key]) != shown.value:
+            shown.value, shown.is_edited = new, True
+            apply(new)
+
+    widget(title, key=widget_key, on_change=report, **more)
 
 
 def option(
-    name: str, widget: Widget | None = None, shown: Any = None, words: Mapping[Any, str] | None = None, **more: Any
+    name: str,
+    widget: Widget | None = None,
+    shown: Any = None,
+    words: Mapping[Any, str] | None = None,
+    apply: Callable[[Any], None] | None = None,
+    **more: Any,
 ) -> None:
     """The widget for one option, from its declaration.
 
-    `shown` stands in while the option is unset, and `words` are its values where those depend on the data.
+    `shown` stands in while the option is unset, and `words` are its values where those depend on the data. `apply`
+    takes an edit that is more than a change of the option.
     """
     session, declared = current_session(), OPTIONS[name]
     value = session.recipe.value_of(name)
@@ -51,9 +83,7 @@ def option(
         # What is shown must be what is used, even if the data has since narrowed the range.
         settings |= {"min_value": min(value, settings["min_value"]), "max_value": max(value, settings["max_value"])}
 
-    def apply(new: Any) -> None:
-        session.change(**{name: new})
-
+    apply = apply or (lambda new: session.change(**{name: new}))
     control(widget or usual, declared.label, f"option-{name}", value, apply, help=declared.help, **settings)
 
 

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, look, the link in the address bar, and the line of choices in force."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -7,17 +8,21 @@ import streamlit as st
 
 from segmentation.analyses.settings import answers
 from segmentation.clustering.method import method_of
-from segmentation.errors import SegmentationError
+from segmentation.errors import Note, SegmentationError
 from segmentation.home import HOME
 from segmentation.limits import DEMO, MB
 from segmentation.presentation.html import stylesheet
 from segmentation.recipe import METHODS, REDUCTIONS, SCALES, SKEWS, Recipe
-from segmentation.ui import access, departures, internals, shelf, work
-from segmentation.ui.link import PARAMETERS, Link
-from segmentation.ui.samples import SAMPLES
+from segmentation.ui import access, departures, internals, shelf
+from segmentation.ui.dock import dock
 from segmentation.ui.session import Session, current_session, is_demo
-from segmentation.ui.text import safe, strip
+from segmentation.ui.text import strip
 from segmentation.wording import count, day, shortened
+from segmentation.workspace import files, models
+from segmentation.workspace.history import History
+from segmentation.workspace.link import PARAMETERS, Link
+from segmentation.workspace.samples import SAMPLES
+from segmentation.workspace.state import Workspace
 
 PAGES = {
     "data": "Data",
@@ -49,30 +54,31 @@ def set_up() -> st.Page:
     return st.navigation([page(name) for name in PAGES], position="top")
 
 
-def restore_and_share() -> None:
-    """The address is read once, when a visitor arrives, and written on every run."""
+def restore_and_share(shown: st.Page) -> None:
+    """The address is read once, when a visitor arrives, and written on every later run."""
     if arriving := not st.session_state.get("arrived"):
         st.session_state["arrived"] = True
         _arrive()
     session = current_session()
     _unseen()
-    for cache in session.caches:
-        cache.watcher = work.watcher(st.session_state["progress_slot"])
-    session.catch_up()
-    query = session.link.query() if session.link else {}
-    if (query or session.saved) and "tab_key" in st.session_state:
+    if not session.catch_up() and st.session_state.get("page", shown.title) != shown.title:
+        # A refusal stays until it is dismissed, since the click on another page may be what sent the edit.
+        session.messages = [message for message in session.messages if message.warning]
+    st.session_state["page"] = shown.title
+    if not arriving:  # Until page.js is there, that would add a stop for the Back button.
+        _write_address(session.workspace)
+    dock(session)
+
+
+def _write_address(workspace: Workspace) -> None:
+    query = workspace.link.query() if workspace.link else {}
+    if "tab_key" in st.session_state:
         query["tab"] = st.session_state["tab_key"]
     for name in (*PARAMETERS, "tab"):
         if name not in query:
             st.query_params.pop(name, None)
         elif st.query_params.get(name) != query[name]:
             st.query_params[name] = query[name]
-    with st.container():
-        while session.messages:
-            message = safe(session.messages.pop(0))
-            st.warning(message, icon=":material/warning:")
-            if not arriving:  # What caused it may be far down the page.
-                st.toast(message, icon=":material/warning:", duration="long")
 
 
 def enter() -> Session:
@@ -85,39 +91,38 @@ def enter() -> Session:
 
 def enter_with_data(title: str) -> Session:
     session = enter()
-    if not session.has_file:
+    if not session.workspace.opened:
         st.title(title)
         ask_for_data()
         st.stop()
     _choices_in_force(session)
-    if session.saved and not session.study.uses_saved(session.recipe):
+    if session.workspace.loaded and not session.workspace.uses_saved:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(
                 "These segments are refitted, not the saved ones. Names carry over where they still "
                 "fit; see Over time, Save and load."
             )
-            st.button("Go back to the saved segments", on_click=session.use_model, args=[session.saved])
+            st.button("Go back to the saved segments", on_click=session.taking(models.use_saved))
     return session
 
 
 def ask_for_data() -> None:
-    awaited = current_session().awaited
+    awaited = current_session().workspace.awaited
     st.write(awaited.sentence() if awaited else "Open a file first, or try a sample.")
     st.page_link(page("data"), label="Open a file", icon=":material/upload:")
     offer_samples()
 
 
 def offer_samples(then: str | None = None) -> None:
+    def open_sample(name: str) -> None:
+        current_session().take(files.open_sample, name)
+        if then:
+            st.switch_page(page(then))
+
     grid = st.grid(4, min_column_width=190)
     for name, sample in SAMPLES.items():
         with grid.container(border=True, height="stretch", gap="xsmall"):
-            if (
-                st.button(
-                    sample.title, icon=sample.icon, width="stretch", on_click=current_session().open_sample, args=[name]
-                )
-                and then
-            ):
-                st.switch_page(page(then))
+            st.button(sample.title, icon=sample.icon, width="stretch", on_click=open_sample, args=[name])
             st.caption(sample.about)
 
 
@@ -131,33 +136,38 @@ def _arrive() -> None:
 
 
 def _follow_link(session: Session) -> None:
-    query = st.query_params.to_dict()
+    """A link's sample is where the history starts, and its choices are a step."""
+    query, workspace = st.query_params.to_dict(), session.workspace
     try:
         link = Link.read(query)
     except SegmentationError as error:
-        session.messages.append(str(error))
+        session.messages.append(Note("link", f"{error.problem} {error.advice}", warning=True))
         link = Link(Recipe(), query["sample"]) if query.get("sample") in SAMPLES else None
+    if link is None and is_demo():
+        link = Link(Recipe(), "shop")
     if link and link.sample:
-        session.open_sample(link.sample)
-        session.recipe, remarks = link.for_file(link.mark, has_model=False)
-        session.messages += remarks
-    elif link:
-        session.awaited = link
-    elif is_demo() and not session.has_file:
-        session.open_sample("shop")
+        session.history = History(files.open_sample(workspace, link.sample).after)
+        if link.recipe != Recipe() or link.without:
+            session.take(models.follow_link, link)
+    else:
+        session.history = History(replace(workspace, awaited=link))
 
 
 def _unseen() -> None:
-    """The page's script, and the count of runs that it goes by."""
-    st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    """The page's script, with the button that it sends every widget's value by, and the count of answers."""
     script = (_HERE / "page.js").read_text(encoding="utf-8")
     if secret := st.session_state.get("secret"):
         script += f'document.cookie = "{shelf.cookie_name()}={secret}; path=/; samesite=strict; max-age=604800";'
     with st.container(key="unseen"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-        st.html(f'<span data-run="{st.session_state["runs"]}"></span>')
+        st.button("Send", key="send-values", on_click=_count_answer)
+        st.html(f'<span data-answers="{st.session_state.get("answers", 0)}"></span>')
         # A page with a timer runs again when it reconnects. Any other looks alive, with downloads that are dead.
         st.fragment(lambda: None, run_every=24 * 3600)()
+
+
+def _count_answer() -> None:
+    st.session_state["answers"] = st.session_state.get("answers", 0) + 1
 
 
 def _choices_in_force(session: Session) -> None:
@@ -169,12 +179,11 @@ def _choices_in_force(session: Session) -> None:
     if customers.as_of:
         parts.append(f"as of {day(customers.as_of)}")
     parts += answers(recipe.reading, customers)
+    saved = session.workspace.saved if session.workspace.uses_saved else None
     in_force = {
-        "By outlook": session.saved.by_outlook
-        if session.saved and session.study.uses_saved(recipe)
-        else session.study.groups_by_outlook(recipe),
+        "By outlook": saved.by_outlook if saved else session.study.groups_by_outlook(recipe),
         f"By shares of {shortened(customers.label(preparing.mix or ''), 30)}": preparing.mix,
-        "Saved model": session.study.uses_saved(recipe),
+        "Saved model": saved,
         f"{skew}, some by hand" if preparing.skews else skew: True,
         f"Scaling: {SCALES[preparing.scale]}": True,
         f"{method}, K = {shaping.k}" if shaping.k and method_of(recipe.fitting).has_k else method: True,

@@ -1,27 +1,31 @@
 """Errors, questions and notes, each with its buttons."""
 
-import logging
-import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
 
 from segmentation.consent.doubts import ConsentQuestion
 from segmentation.errors import Choice, Note, SegmentationError
-from segmentation.recipe import OPTIONS, Recipe
-from segmentation.schema.currency import MixedCurrencies
+from segmentation.recipe import OPTIONS
+from segmentation.schema.currency import RatesNeeded
 from segmentation.schema.questions import UnsureColumns
 from segmentation.ui.session import current_session
 from segmentation.ui.text import safe, say
-from segmentation.wording import listing, shortened
+from segmentation.ui.work import log_fault
+from segmentation.wording import listing, quoted
+from segmentation.workspace import models
+from segmentation.workspace.choices import change
+from segmentation.workspace.state import Step, Workspace
 
-_log = logging.getLogger("segmentation")
+# The step that takes the options of a question's button, and a title.
+Answer = Callable[[Workspace, Mapping[str, Any], str], Step]
 
 
 @contextmanager
-def error_boundary(key: str = "page", answer: Callable[..., None] | None = None) -> Iterator[None]:
-    """`answer` takes the options that a question's buttons give, where they are not about the open file."""
+def error_boundary(key: str = "page", answer: Answer = change) -> Iterator[None]:
+    """`answer` is another step where the questions are not about the open file."""
     try:
         yield
     except SegmentationError as error:
@@ -37,12 +41,7 @@ def error_boundary(key: str = "page", answer: Callable[..., None] | None = None)
         )
 
 
-def log_fault(error: BaseException) -> None:
-    """Where it happened, but not the message, which may quote a customer's data."""
-    _log.error("Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-
-
-def notes(found: Iterable[Note], key: str, answer: Callable[..., None] | None = None) -> None:
+def notes(found: Iterable[Note], key: str, answer: Answer = change) -> None:
     for place, note in enumerate(found):
         if not (note.warning or note.choice):
             say(note.text, "quiet")
@@ -55,34 +54,40 @@ def notes(found: Iterable[Note], key: str, answer: Callable[..., None] | None = 
                 _offer(note.choice, f"{key}-{place}", answer)
 
 
-def _show(error: SegmentationError, key: str, answer: Callable[..., None] | None = None) -> None:
-    session, choices = current_session(), error.choices
+def _show(error: SegmentationError, key: str, answer: Answer = change) -> None:
+    session, choices, is_of_open_file = current_session(), error.choices, answer is change
     if isinstance(error, ConsentQuestion) and len(error.by_column) > 1:
         _ask_by_column(error, key)
         return
-    if choices or (isinstance(error, UnsureColumns) and not answer):
+    if choices or (isinstance(error, UnsureColumns) and is_of_open_file):
         advice = f" {error.advice}" if len(choices) == 1 and not error.options else ""
-        if isinstance(error, UnsureColumns) and not answer:
+        if isinstance(error, UnsureColumns) and is_of_open_file:
             advice = " You can also set each column's role on the Data page."
         st.info(safe(error.problem + advice), title="One question first", icon=":material/help:")
     else:
         st.error(
-            f"**{safe(error.problem)}**\n\n{safe(error.advice if answer else remedy(error))}", icon=":material/error:"
+            f"**{safe(error.problem)}**\n\n{safe(remedy(error) if is_of_open_file else error.advice)}",
+            icon=":material/error:",
         )
     with st.container(horizontal=True):
         for place, choice in enumerate(choices):
             _offer(choice, f"{key}-answer-{place}", answer)
-        if not (answer or isinstance(error, ConsentQuestion)):
-            _ways_back(key)
-    if isinstance(error, MixedCurrencies):
+        if is_of_open_file and _is_held_up_by_model(session.workspace):
+            st.button("Unload the saved model", on_click=session.taking(models.unload), key=f"{key}-unload")
+    if isinstance(error, RatesNeeded):
         with st.form(f"{key}-rates"):
-            st.write("Or convert them. What is one unit of each worth in the currency that you report in?")
+            question = "What is one unit of each worth in the currency that you report in?"
+            st.write(f"Or convert them. {question}" if choices else question)
             with st.container(horizontal=True):
                 # As text, since a number box drops the comma of 1,08.
                 rates = {code: st.text_input(safe(code), required=True, width=150) for code in error.currencies}
             if st.form_submit_button("Convert") and all(rates.values()):
-                (answer or session.change)(rates=rates, only_currency=None)
+                session.take(answer, {"rates": rates, "only_currency": None}, "giving the exchange rates")
                 st.rerun()
+
+
+def _is_held_up_by_model(workspace: Workspace) -> bool:
+    return bool(workspace.loaded and workspace.opened and models.misfit(workspace))
 
 
 def _ask_by_column(question: ConsentQuestion, key: str) -> None:
@@ -96,29 +101,18 @@ def _ask_by_column(question: ConsentQuestion, key: str) -> None:
     _offer(question.choices[-1], f"{key}-none")
 
 
-def _ways_back(key: str) -> None:
-    session = current_session()
-    if session.replaced:
-        back = safe(f"Go back to {shortened(session.replaced.study.data.name, 40)}")
-        st.button(back, on_click=session.go_back, key=f"{key}-back")
-    if session.saved:
-        st.button("Unload the saved model", on_click=session.use_model, args=[None], key=f"{key}-unload")
-    if session.previous:
-        st.button("Undo the last change", on_click=session.undo, icon=":material/undo:", key=f"{key}-undo")
-    elif session.recipe != Recipe() and not session.saved:
-        st.button("Reset all choices", on_click=session.reset, key=f"{key}-reset")
-
-
-def _offer(choice: Choice, key: str, answer: Callable[..., None] | None = None) -> None:
+def _offer(choice: Choice, key: str, answer: Answer = change) -> None:
     session, options = current_session(), dict(choice.options)
     if "exclude" in options:
         options["exclude"] = (*session.recipe.reading.exclude, *options["exclude"])
-    st.button(safe(choice.label), key=key, on_click=answer or session.change, kwargs=options)
+    title = f"choosing {quoted(choice.label.partition(' (')[0], 50)}"
+    st.button(safe(choice.label), key=key, on_click=session.taking(answer, options, title))
 
 
 def remedy(error: SegmentationError) -> str:
-    """With each option by its label, and where to find it."""
+    """With each option that has a control by its label, and where to find it."""
     places: dict[str, list[str]] = {}
     for name in error.options:
-        places.setdefault(OPTIONS[name].place, []).append(f"“{OPTIONS[name].label}”")
+        if place := OPTIONS[name].place:
+            places.setdefault(place, []).append(f"“{OPTIONS[name].label}”")
     return " ".join([error.advice, *(f"See {listing(labels, 'or')} {place}." for place, labels in places.items())])

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from segmentation.errors import SegmentationError
-from segmentation.model.file import model_from_bytes, model_to_bytes
-from segmentation.reading.source import Source
+from segmentation.model.file import model_to_bytes
 from segmentation.recipe import OPTIONS
 from segmentation.ui.session import current_session, limits
 from segmentation.ui.text import say
 from segmentation.ui.widgets import download, uploader
 from segmentation.wording import count, day
+from segmentation.workspace import models
 
 
 def save_button() -> None:
@@ -25,22 +24,19 @@ def refit_button() -> None:
 
 def loader() -> None:
     session = current_session()
-    if session.saved is None:
-        uploader("Saved model (model.json)", "model", limits().model_bytes, _load, several=False)
+    if (saved := session.workspace.saved) is None:
+        uploader(
+            "Saved model (model.json)",
+            "model",
+            limits().model_bytes,
+            lambda files: session.take(models.load, files[0]),
+            several=False,
+        )
         return
-    dated = f" from {day(session.saved.baseline.as_of)}" if session.saved.baseline.as_of else ""
+    dated = f" from {day(saved.baseline.as_of)}" if saved.baseline.as_of else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         say(
-            f"A saved model{dated} with {count(len(session.saved.segments), 'segment')} is loaded. Any "
+            f"A saved model{dated} with {count(len(saved.segments), 'segment')} is loaded. Any "
             "file that you open is placed in them."
         )
-        st.button("Unload the model", on_click=session.use_model, args=[None])
-
-
-def _load(sources: list[Source]) -> None:
-    content = sources[0].content
-    assert isinstance(content, bytes)
-    try:
-        current_session().use_model(model_from_bytes(content, limits()))
-    except SegmentationError as error:
-        current_session().messages.append(str(error))
+        st.button("Unload the model", on_click=session.taking(models.unload))

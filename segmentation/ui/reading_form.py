@@ -1,7 +1,6 @@
 """The guesses about a file, as controls that overrule them."""
 
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 import streamlit as st
@@ -13,10 +12,11 @@ from segmentation.schema.presets import preset_for
 from segmentation.schema.sample import sample_of
 from segmentation.schema.statuses import known_meanings, status_rows
 from segmentation.ui.controls import control, in_words, option
-from segmentation.ui.first_rows import FEATURE_RESET, assign, column_of, consent_change, consents_of
 from segmentation.ui.session import Session
 from segmentation.ui.text import safe
 from segmentation.wording import count, listing, quoted, shortened
+from segmentation.workspace.choices import change, change_entry
+from segmentation.workspace.roles import choose_column, choose_consents, column_of, consents_of
 
 _ENCODINGS = (
     "utf-8",
@@ -32,7 +32,6 @@ _ENCODINGS = (
     "euc-kr",
     "big5",
 )
-_ROLE_RESET = dict.fromkeys(ROLES)
 
 
 def reading_form(session: Session) -> None:
@@ -48,7 +47,7 @@ def reading_form(session: Session) -> None:
                 "Sheet",
                 "sheet",
                 table.sheet,
-                lambda sheet: session.change(sheet=sheet, kind=None, **_ROLE_RESET, **FEATURE_RESET),
+                lambda sheet: session.change(sheet=sheet),
                 options=table.sheets,
                 index=None,
                 placeholder="All with the same columns",
@@ -85,7 +84,7 @@ def _roles(session: Session, table: Table) -> None:
         OPTIONS["kind"].label,
         "kind",
         roles.kind,
-        lambda kind: session.change(kind=kind, **_ROLE_RESET, **FEATURE_RESET),
+        lambda kind: session.change(kind=kind),
         **in_words(OPTIONS["kind"].words),
         required=True,
     )
@@ -95,8 +94,8 @@ def _roles(session: Session, table: Table) -> None:
                 st.selectbox,
                 title,
                 f"role-{role}",
-                column_of(session, roles, role),
-                partial(assign, session, roles, role),
+                column_of(session.recipe, roles, role),
+                session.taking(choose_column, role),
                 options=list(table.columns),
                 index=None,
                 placeholder="None",
@@ -107,8 +106,8 @@ def _roles(session: Session, table: Table) -> None:
             st.multiselect,
             OPTIONS["consent"].label,
             "option-consent",
-            [name for name in consents_of(session, roles) if name in columns],
-            lambda chosen: session.change(**consent_change(session, roles, chosen)),
+            [name for name in consents_of(session.recipe, roles) if name in columns],
+            session.taking(choose_consents),
             options=list(columns),
             placeholder="None",
         )
@@ -116,6 +115,7 @@ def _roles(session: Session, table: Table) -> None:
             option("consent_means")
         if roles.kind == "orders":
             option("more_statuses", shown=roles.more_statuses, words=columns)
+        option("no_role", words=columns, placeholder="None")
 
 
 def _decoded(table: Table) -> None:
@@ -153,16 +153,12 @@ def _statuses(session: Session) -> None:
     st.markdown("**Which statuses count**")
     with st.grid(4, min_column_width=190):
         for status, rows in islice(spellings.items(), 40):
-
-            def choose(meaning: str, status: str = status) -> None:
-                session.change(statuses={**session.recipe.reading.statuses, status: meaning})
-
             control(
                 st.selectbox,
                 safe(f"{status} ({count(rows, 'row')})"),
                 f"status-{status}",
                 meanings.get(status),
-                choose,
+                session.taking(change_entry, "statuses", status),
                 index=None if status not in meanings else 0,
                 **in_words(STATES),
             )
@@ -178,14 +174,16 @@ def _answers(session: Session) -> None:
         placeholder="Type an ID, such as a test account's",
     )
     with st.container(horizontal=True):
-        if recipe.reading.only_currency or recipe.reading.rates:
-            st.button(
-                "Choose the currency again",
-                on_click=session.change,
-                kwargs={"only_currency": None, "rates": {}, "blank_currency": None},
-            )
+        if recipe.reading.only_currency or recipe.reading.rates or recipe.reading.blank_currency:
+            _ask_again(session, "the currency", only_currency=None, rates={}, blank_currency=None)
         if recipe.reading.join:
-            st.button("Choose the files' key again", on_click=session.change, kwargs={"join": {}})
+            _ask_again(session, "the files' key", join={})
+        if recipe.reading.columns:
+            _ask_again(session, "the model's columns", columns={})
         for name in ("skip_unreadable", "keep_last"):
             if recipe.value_of(name):
                 option(name)
+
+
+def _ask_again(session: Session, subject: str, **options: object) -> None:
+    st.button(f"Choose {subject} again", on_click=session.taking(change, options, f"choosing {subject} again"))

@@ -7,8 +7,7 @@ that is passed on gives nobody the data.
 import re
 import secrets
 import threading
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -41,14 +40,14 @@ def arrive(connection: Connection) -> bool:
     with _lock:
         kept = _shelf.get((secret, tab))
         if kept:
-            st.session_state["session"] = replace(kept.session, opened=copy(kept.session.opened), messages=[])
+            st.session_state["session"] = kept.session.copy()
         # A duplicated tab goes its own way.
         if not kept or kept.connection.is_open():
             tab = secrets.token_hex(3)
         _shelf.pop((secret, tab), None)
         _shelf[secret, tab] = _Kept(current_session(), connection)
         absent = [keys for keys, each in _shelf.items() if not each.connection.is_open()]
-        for keys in sorted(absent, key=lambda keys: _shelf[keys].session.mark != "")[:-MOST_ABSENT]:
+        for keys in sorted(absent, key=lambda keys: _shelf[keys].session.workspace.mark != "")[:-MOST_ABSENT]:
             del _shelf[keys]
     st.session_state["secret"], st.session_state["tab_key"] = secret, tab
     return kept is not None
@@ -59,7 +58,7 @@ def leave(connection: Connection) -> None:
     with _lock:
         for kept in _shelf.values():
             if kept.connection is connection:
-                for cache in kept.session.caches:
+                for cache in kept.session.workspace.caches:
                     cache.clear()
     connection.later(KEPT_SECONDS, lambda: _forget(connection))
 

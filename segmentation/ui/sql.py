@@ -8,7 +8,7 @@ from segmentation.ui.widgets import download
 
 
 def sql_form() -> None:
-    from segmentation.warehouse.labelling import labelling_query
+    from segmentation.warehouse.labelling import query_for_file
     from segmentation.warehouse.syntax import DIALECTS
 
     session = current_session()
@@ -17,6 +17,6 @@ def sql_form() -> None:
         table = st.text_input(
             "Table, with the same columns as this file", "orders", key="table", persist_state="session"
         )
-    query = labelling_query(session.segmentation.model, dialect, table, session.recipe.reading.as_of)
+    query = query_for_file(session.study, session.recipe, dialect, table)
     download("Download the query", "segments.sql", query.encode, dialect, table)
     st.code(query, "sql", height=300)

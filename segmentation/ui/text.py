@@ -14,8 +14,8 @@ def safe(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
-def say(text: str, style: str = "") -> None:
-    st.html(f'<p class="sg-text {style and "sg-" + style}">{html.escape(text)}</p>')
+def say(text: str, style: str = "", role: str = "paragraph") -> None:
+    st.html(f'<p class="sg-text {style and "sg-" + style}" role="{role}">{html.escape(text)}</p>')
 
 
 def heading(title: str, sentence: str = "") -> None:

@@ -104,14 +104,16 @@ def customer_table(frame: pd.DataFrame, alt: str, customers: Customers) -> None:
 def download(title: str, file: str, make: Callable[[], bytes], *inputs: object, **more: Any) -> None:
     """Built on the click. Streamlit tells large downloads apart by name, so the name holds a digest of all inputs."""
     session, path = current_session(), PurePath(file)
-    digest = hashlib.sha256(repr((session.token, session.recipe.model_dump_json(), inputs)).encode()).hexdigest()[:10]
+    digest = hashlib.sha256(
+        repr((session.workspace.token, session.recipe.model_dump_json(), inputs)).encode()
+    ).hexdigest()[:10]
 
     def build() -> bytes:
         try:
             with work.turn():
                 return make()
         except Exception as error:
-            messages.log_fault(error)
+            work.log_fault(error)
         raise RuntimeError("The download could not be built.")
 
     name = f"{path.stem}-{digest}{path.suffix}"

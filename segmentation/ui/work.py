@@ -1,16 +1,19 @@
-"""Heavy work shows progress, and waits its turn when several visitors ask at once."""
+"""Heavy work shows progress, waits its turn when several visitors ask at once, and logs its faults."""
 
+import logging
 import threading
+import traceback
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from segmentation.study.cache import Watcher
+import streamlit as st
+
 from segmentation.types import Progress
 from segmentation.ui.internals import has_page
 
 AT_ONCE = 2
+_log = logging.getLogger("segmentation")
 _line: deque[int] = deque()
 _moved = threading.Condition()
 
@@ -33,24 +36,27 @@ def turn(progress: Progress = lambda share, text: None) -> Iterator[None]:
             _moved.notify_all()
 
 
-def watcher(slot: Any) -> Watcher:
+@contextmanager
+def watch(doing: str) -> Iterator[Progress]:
     """Drawing is also where Streamlit interrupts a run whose settings have changed."""
+    slot = st.session_state["progress_slot"] if has_page() else None
 
     def progress(share: float, text: str) -> None:
-        if has_page():
+        if slot:
             slot.progress(share, text if text.endswith(".") else f"{text}…")
 
-    @contextmanager
-    def watch(doing: str) -> Iterator[Progress]:
-        with turn(progress):
-            progress(0, doing)
-            try:
-                yield progress
-            finally:
-                if has_page():
-                    slot.empty()
+    with turn(progress):
+        progress(0, doing)
+        try:
+            yield progress
+        finally:
+            if slot:
+                slot.empty()
 
-    return watch
+
+def log_fault(error: BaseException) -> None:
+    """Where it happened, but not the message, which may quote a customer's data."""
+    _log.error("Unexpected %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
 
 
 def _wait(ticket: int) -> int:

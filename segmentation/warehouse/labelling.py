@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from segmentation.explain.rules import rules_of
 from segmentation.features.reshape import Step
 from segmentation.features.space import Input
 from segmentation.model.model import NO_PURCHASE, SET_ASIDE, Model
-from segmentation.recipe import Reading
+from segmentation.model.scoring import saved_names
+from segmentation.recipe import Reading, Recipe
+from segmentation.study.study import Study
 from segmentation.warehouse.source import source_customers
 from segmentation.warehouse.syntax import in_dialect, table_name
 from segmentation.warehouse.table import WarehouseTable
@@ -24,6 +27,15 @@ def labelling_query(
     model: Model, dialect: str, table: str, as_of: dt.date | None, use_rules: bool = False, outlook: bool = False
 ) -> str:
     return in_dialect(labelling_sql(model, table_name(table), as_of, use_rules, outlook), dialect)
+
+
+def query_for_file(study: Study, recipe: Recipe, dialect: str, table: str) -> str:
+    """Over a table with the columns of the study's file, which need not be those that a saved model was made from."""
+    customers, reading = study.data.customers(recipe.reading), recipe.reading
+    names = saved_names(customers, study.saved, reading.columns) if study.saved else {}
+    model = study.segmentation(recipe).model.model_copy(update={"plan": customers.plan})
+    in_file = {known: column for column, known in names.items()}
+    return in_dialect(labelling_sql(model, table_name(table), reading.as_of, in_file=in_file), dialect)
 
 
 def label_table(
@@ -40,11 +52,17 @@ def label_table(
 
 
 def labelling_sql(
-    model: Model, source: str, as_of: dt.date | None = None, use_rules: bool = False, outlook: bool = False
+    model: Model,
+    source: str,
+    as_of: dt.date | None = None,
+    use_rules: bool = False,
+    outlook: bool = False,
+    in_file: Mapping[str, str] | None = None,
 ) -> str:
     """In DuckDB's dialect, over a table or a subquery.
 
     `use_rules` swaps the method for the tree's rules, which only approximate it. `outlook` adds the forecast.
+    `in_file` has the model's columns that the source calls something else.
     """
     if model.mix:
         raise SegmentationError(
@@ -52,7 +70,7 @@ def labelling_sql(
         )
     by_rules = use_rules or model.recipe.shaping.use_rules
     columns = list(dict.fromkeys([*model.needs, *filter(None, [model.rfm.frequency])]))
-    ctes = source_customers(model.plan, source, as_of, columns)
+    ctes = source_customers(model.plan, source, as_of, columns, in_file)
     if outlook and not model.outlook:
         raise SegmentationError("This model holds no forecast.", "Fit it again on an order log with enough history.")
     described, inputs = "described", model.rule_inputs

@@ -15,20 +15,31 @@ from segmentation.schema.plan import Plan
 from segmentation.warehouse import cells
 from segmentation.wording import quoted
 
+# Common table expressions, each column's value, and the FROM clause that gives a row per customer.
+_Customers = tuple[list[str], dict[str, str], str]
+
 
 def source_lines(plan: Plan, source: str, more: Mapping[str, str] | None = None) -> list[str]:
     """Ends in `lines`."""
     return [*cells.cells_ctes(plan, source, more or {}), *lines_ctes(plan, list(more or ()))]
 
 
-def source_customers(plan: Plan, source: str, as_of: dt.date | None, columns: Sequence[str]) -> list[str]:
-    """Ends in `described`: `customer_id`, and the `columns` under quoted names."""
-    if plan.roles.kind == "customers":
-        return _customer_table(plan.needed_for(columns), source, as_of, columns)
+def source_customers(
+    plan: Plan, source: str, as_of: dt.date | None, columns: Sequence[str], in_file: Mapping[str, str] | None = None
+) -> list[str]:
+    """Ends in `described`: `customer_id`, and the `columns` under quoted names. `in_file` has the plan's for them."""
+    own = {column: (in_file or {}).get(column, column) for column in columns}
+    read = _customer_table if plan.roles.kind == "customers" else _order_log
+    ctes, values, rows = read(plan, source, as_of, list(own.values()))
+    described = aliased({name(column): values[own[column]] for column in columns})
+    return [*ctes, f"described AS (SELECT customers.customer_id, {described} FROM {rows})"]
+
+
+def _order_log(plan: Plan, source: str, as_of: dt.date | None, columns: Sequence[str]) -> _Customers:
     names, plan = detail_names(plan), plan.needed_for(columns)
     details = _details(plan, names, [column for column in columns if column not in order_measures(plan)])
     more = dict(details.values()) | ({"moment": cells.moment(plan)} if details else {})
-    values = {name(column): f"customers.{column}" for column in columns if column in order_measures(plan)}
+    values = {column: f"customers.{column}" for column in columns if column in order_measures(plan)}
     joins = []
     for column, (cell, _) in details.items():
         order = f"PARTITION BY customer_id ORDER BY moment DESC NULLS LAST, {cell} DESC"
@@ -37,14 +48,14 @@ def source_customers(plan: Plan, source: str, as_of: dt.date | None, columns: Se
             f"WHERE {cell} IS NOT NULL) AS latest_{cell} "
             f"ON latest_{cell}.customer_id = customers.customer_id AND latest_{cell}.age = 1"
         )
-        values[name(column)] = f"latest_{cell}.{cell}"
-    return [
+        values[column] = f"latest_{cell}.{cell}"
+    ctes = [
         *source_lines(plan, source, more),
         *net_lines_ctes(plan, list(more)),
         _period(plan, as_of),
         *customer_ctes(plan),
-        f"described AS (SELECT customers.customer_id, {aliased(values)} FROM customers {' '.join(joins)})",
     ]
+    return ctes, values, f"customers {' '.join(joins)}"
 
 
 def _period(plan: Plan, as_of: dt.date | None) -> str:
@@ -68,22 +79,20 @@ def _details(plan: Plan, names: Mapping[str, str], columns: Sequence[str]) -> di
     return details
 
 
-def _customer_table(plan: Plan, source: str, as_of: dt.date | None, columns: Sequence[str]) -> list[str]:
+def _customer_table(plan: Plan, source: str, as_of: dt.date | None, columns: Sequence[str]) -> _Customers:
+    plan = plan.needed_for(columns)
     roles, names = plan.roles, output_names(plan)
     from_date = roles.date and "recency_days" in columns
     details = _details(plan, names, [column for column in columns if not (from_date and column == "recency_days")])
-    values = {name(column): cell for column, (cell, _) in details.items()}
+    values = {column: cell for column, (cell, _) in details.items()}
     if from_date:
         end = date(as_of) if as_of else "(SELECT MAX(order_day) FROM cells)"
-        values[name("recency_days")] = f"CASE WHEN order_day <= {end} THEN DATE_DIFF('day', order_day, {end}) END"
-    if plan.currencies and (spend := name(names.get(roles.amount or "", ""))) in values:
+        values["recency_days"] = f"CASE WHEN order_day <= {end} THEN DATE_DIFF('day', order_day, {end}) END"
+    if plan.currencies and (spend := names.get(roles.amount or "", "")) in values:
         rate = exchange_rate(plan, "currency")
         values[spend] = (
             f"CASE WHEN ({rate}) IS NULL AND {values[spend]} <> 0 THEN {unknown_currency('currency')} "
             f"ELSE {values[spend]} * COALESCE({rate}, 0) END"
         )
     left_out = f"COALESCE({is_excluded(plan, 'customer_id')} OR {is_other_currency(plan, 'currency')}, FALSE)"
-    return [
-        *cells.cells_ctes(plan, source, dict(details.values())),
-        f"described AS (SELECT customer_id, {aliased(values)} FROM cells WHERE NOT {left_out})",
-    ]
+    return cells.cells_ctes(plan, source, dict(details.values())), values, f"cells AS customers WHERE NOT {left_out}"

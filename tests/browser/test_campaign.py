@@ -10,8 +10,7 @@ from tests.export.test_files import lists_in
 
 
 def set_day(visitor, label, day):
-    visitor.page.get_by_test_id("stDateInput").filter(has_text=label).get_by_role("spinbutton").first.click()
-    visitor.page.keyboard.type(day.replace("-", ""))
+    visitor.type_day(label, day)
     visitor.page.locator("h1").click()
     visitor.settle()
 

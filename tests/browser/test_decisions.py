@@ -62,7 +62,7 @@ def test_a_name_and_a_merge_outlast_a_vip_tier(browser, server, shop_file):
     expect(visitor.cards.first).to_contain_text("VIPs")
     visitor.settle()
     expect(visitor.page.locator(".sg-strip")).to_contain_text("Merged by hand")
-    expect(visitor.page.get_by_role("button", name="Undo merges")).to_be_visible()
+    expect(visitor.page.get_by_role("button", name="Separate them again")).to_be_visible()
     expect(visitor.cards.filter(has_text="Lost - stop mailing")).to_have_count(1)
 
 
@@ -90,7 +90,7 @@ def test_after_a_long_sleep_the_work_is_back_or_said_to_be_gone(browser, shop_fi
         if demo:
             expect(visitor.page.get_by_text("no longer held")).to_be_visible()
         else:
-            expect(visitor.page.locator("[data-run]")).to_have_attribute("data-run", "1")
+            expect(visitor.page.locator("[data-answers]")).to_have_attribute("data-answers", "0")
             assert visitor.download("Customers (CSV)").read_bytes() == before
 
 
@@ -131,5 +131,5 @@ def test_a_role_is_changed_on_its_column_and_a_wrong_upload_loses_nothing(browse
     visitor.upload(tmp_path / "orders.csv")
     visitor.choose("Role of deposit", "Refunded amount")
     visitor.upload(tmp_path / "holiday.png")
-    expect(visitor.page.get_by_test_id("stMain").get_by_text("was not opened")).to_contain_text("holiday.png")
+    expect(visitor.page.get_by_test_id("stMain").get_by_text("Could not open")).to_contain_text("holiday.png")
     expect(visitor.page.get_by_role("combobox", name="Role of deposit")).to_have_value("Refunded amount")

@@ -1,5 +1,7 @@
 """A real server on loopback and a real Chromium. The benchmarks use them too."""
 
+import base64
+import json
 import os
 import shutil
 import subprocess
@@ -7,9 +9,11 @@ import sys
 import tempfile
 import time
 import urllib.request
+import zlib
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
@@ -77,8 +81,9 @@ class Visitor:
             self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
             expect(self.page.locator("[data-stale=true]")).to_have_count(0)
 
-    def upload(self, path, label="Order export"):
-        box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+    def upload(self, path, label=None):
+        """Without a label, to the Data page's own drop."""
+        box = self.page.get_by_test_id("stFileUploader").filter(has_text=label).first
         old = box.locator("input[type=file]").element_handle()
         old.set_input_files(path)
         self.page.wait_for_function("input => !input.isConnected", arg=old)
@@ -123,10 +128,21 @@ class Visitor:
         self.page.keyboard.press("Enter")
         self.settle()
 
+    def type_day(self, label, day):
+        """Without leaving the box."""
+        self.page.get_by_test_id("stDateInput").filter(has_text=label).get_by_role("spinbutton").first.click()
+        self.page.keyboard.type(day.replace("-", ""))
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).first.click()
         return Path(started.value.path())
+
+    @property
+    def choices(self):
+        """As the address has them."""
+        packed = parse_qs(urlsplit(self.page.url).query).get("choices")
+        return json.loads(zlib.decompress(base64.urlsafe_b64decode(packed[0] + "=="))) if packed else {}
 
     @property
     def cards(self):

@@ -1,7 +1,9 @@
 import pytest
 
+from segmentation.analyses.audience import audience
 from segmentation.ui.frame import PAGES
-from segmentation.ui.samples import SAMPLES
+from segmentation.workspace.samples import SAMPLES
+from tests.analyst import csv
 from tests.helpers import HEADER, source
 from tests.walk import TAB_KEYS, go, run, start, walk
 
@@ -64,3 +66,47 @@ def test_quantity_and_price_can_take_over_from_an_amount():
     assert run(app.selectbox(key="role-price").set_value("b").run()).selectbox(key="role-price").value == "b"
     run(app.selectbox(key="column-a").set_value("quantity").run())
     assert session.study.customers(session.recipe.reading).frame.monetary.tolist() == [19.5]
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_a_random_walk_through_ones_own_files_can_be_undone(shop, seed):
+    walk(csv(shop[:2500]), steps=20, seed=seed)
+
+
+@pytest.mark.parametrize("picked", ["the suggested number", "the highlighted one"])
+def test_picking_the_suggested_k_is_a_choice(picked):
+    app, session = start("rfm")
+    suggested = session.study.k(session.recipe)
+    for k in (suggested + 1, suggested) if picked == "the suggested number" else (None,):
+        go(app, "choose_k").button_group[0].set_value(k).run()
+    assert session.recipe.shaping.k == suggested
+    next(button for button in app.button if button.label.startswith("Follow the suggestion")).click().run()
+    assert session.recipe.shaping.k is None
+
+
+def test_a_chance_to_buy_is_narrowed_in_percent():
+    app, session = start("shop")
+    go(app, "campaign").multiselect(key="where").set_value(["chance_to_buy"]).run()
+    next(box for box in app.number_input if box.label.endswith("to")).set_value(50).run()
+    chosen, chances = audience(session.study, session.recipe).chosen, session.segmentation.frame().chance_to_buy
+    assert 0 < chosen.sum() < chances.count() and (chosen == (chances <= 0.5)).all()
+    assert [box.value for box in app.number_input if "%" in box.label and box.label.endswith("to")] == [50]
+
+
+def test_a_refused_sum_leaves_the_page_and_what_was_typed():
+    app, session = start("bank")
+    app.session_state["prepare"] = "Columns"
+    parts = list(session.segmentation.model.space.columns[:2])
+    go(app, "prepare").multiselect(key="sum-0-parts").set_value(parts)
+    app.text_input(key="sum-0-name").set_value(parts[0])
+    next(button for button in app.button if button.label == "Add").click().run()
+    assert "already has a column" in session.messages[0].text and not app.error
+    assert app.multiselect(key="sum-0-parts").value == parts
+
+
+def test_undo_is_on_every_page_even_under_an_error():
+    app, session = start("rfm")
+    session.change(method="dbscan", eps=1e-9)
+    assert go(app, "segments").error
+    for page in PAGES:
+        assert "Method" in go(app, page).button(key="undo").label

@@ -23,3 +23,12 @@ def test_a_third_job_waits_and_is_told_so():
         assert told.wait(10)
     waiting.join(10)
     assert "number 1 in the queue" in said[0] and said[-1] == "started"
+
+
+def test_a_fault_is_logged_without_its_message(caplog):
+    customer = "ann@example.com"
+    try:
+        raise KeyError(customer)
+    except KeyError as error:
+        work.log_fault(error)
+    assert "KeyError" in caplog.text and customer not in caplog.text

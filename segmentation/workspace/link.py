@@ -8,14 +8,16 @@ from dataclasses import dataclass
 
 from segmentation.errors import SegmentationError
 from segmentation.reading.source import Source
-from segmentation.recipe import Recipe
-from segmentation.ui.samples import SAMPLES
+from segmentation.recipe import NUMBERED, Recipe
 from segmentation.wording import listing
+from segmentation.workspace.samples import SAMPLES
 
-PARAMETERS = ("sample", "file", "without", "choices")
+PARAMETERS = ("sample", "file", "model", "without", "choices")
 _LONGEST = 20_000
-# These say nothing about a particular file, so they outlast it.
-_GENERAL = "skew scale missing init restarts tolerance max_iter seed control european extras".split()
+# These say nothing about a particular file.
+_GENERAL = (
+    "k method purpose reduce cap skew scale missing init restarts tolerance max_iter seed control european extras"
+).split()
 _LEFT_BEHIND = {
     "exclusions": "its excluded customers",
     "model": "its saved model",
@@ -25,22 +27,23 @@ _LEFT_BEHIND = {
 
 @dataclass(frozen=True)
 class Link:
-    """`mark` tells the file from others. `without` names what the view also rested on, and a link cannot hold."""
+    """`mark` tells the file from others, and `model` the saved model. `without` names what a link cannot hold."""
 
     recipe: Recipe
     sample: str | None = None
     mark: str = ""
     without: tuple[str, ...] = ()
+    model: str = ""
 
     @classmethod
-    def to(cls, recipe: Recipe, sample: str | None, mark: str, has_model: bool, suppresses: bool = False) -> "Link":
+    def to(cls, recipe: Recipe, sample: str | None, mark: str, model: str = "", suppresses: bool = False) -> "Link":
         is_left = {
             "exclusions": bool(recipe.reading.exclude) and not sample,
-            "model": has_model,
+            "model": bool(model),
             "suppression": suppresses,
         }
         without = tuple(part for part in _LEFT_BEHIND if is_left[part])
-        return cls(recipe if sample else recipe.changed(exclude=()), sample, mark, without)
+        return cls(recipe if sample else recipe.changed(exclude=()), sample, mark, without, model)
 
     @classmethod
     def read(cls, query: Mapping[str, str]) -> "Link | None":
@@ -49,23 +52,28 @@ class Link:
         if query.get("sample", "shop") not in SAMPLES:
             raise _mangled()
         without = tuple(part for part in _LEFT_BEHIND if part in query.get("without", ""))
-        return cls(_unpacked(query.get("choices")), query.get("sample"), query.get("file", "")[:16], without)
+        mark, model = (query.get(name, "")[:16] for name in ("file", "model"))
+        return cls(_unpacked(query.get("choices")), query.get("sample"), mark, without, model)
 
     def query(self) -> dict[str, str]:
         """The packing's checksum shows up a link that was cut."""
         options = self.recipe.options()
         packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(options, separators=(",", ":")).encode(), 9))
-        values = (self.sample, self.mark, ",".join(self.without), options and packed.decode().rstrip("="))
+        values = (self.sample, self.mark, self.model, ",".join(self.without), options and packed.decode().rstrip("="))
         return {name: str(value) for name, value in zip(PARAMETERS, values) if value}
 
     def sentence(self) -> str:
         text = "This page's file is no longer held. Open the file again, and its choices come back"
         return f"{text}, apart from {self._missing(False)}." if self.without else f"{text}."
 
+    def has_model(self, loaded: str) -> bool:
+        """Whether the model with this mark, or none, is the link's. The first links gave no mark."""
+        return bool(loaded) and self.model in ("", loaded) if "model" in self.without else not loaded
+
     def for_file(self, mark: str, has_model: bool) -> tuple[Recipe, list[str]]:
         """The choices that hold for the file that was opened, and what to say of the others."""
         if mark != self.mark:
-            recipe = general_choices(self.recipe, "k", "method", "purpose", "reduce", "cap")
+            recipe = _general_choices(self.recipe)
             remark = (
                 "This may not be the file that the link was made with, so its answers, features, names and merges "
                 "were not applied."
@@ -75,7 +83,7 @@ class Link:
             if missing == _LEFT_BEHIND["suppression"]:
                 return self.recipe, [f"The link does not hold {missing}. Add that again before you download a list."]
             remark = f"The link does not hold {missing}. Add that again; names and merges were not applied without it."
-            return self.recipe.changed(names={}, advice={}, target=(), merge=(), merge_rules=(), refit=False), [remark]
+            return self.recipe.without(*NUMBERED, "refit"), [remark]
         return self.recipe, []
 
     def _missing(self, has_model: bool) -> str:
@@ -83,8 +91,8 @@ class Link:
         return listing(parts) if parts else ""
 
 
-def general_choices(recipe: Recipe, *further: str) -> Recipe:
-    general = Recipe().changed(**{option: recipe.value_of(option) for option in (*_GENERAL, *further)})
+def _general_choices(recipe: Recipe) -> Recipe:
+    general = Recipe().changed(**{option: recipe.value_of(option) for option in _GENERAL})
     # A skew option that was chosen for the outlook must not turn the next file to plain K-means.
     return general.changed(focus=True) if recipe.preparing.focus else general
 

@@ -1,0 +1,132 @@
+"""The steps that change a choice, a name or a merge."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from segmentation.analyses import columns
+from segmentation.errors import Question, SegmentationError
+from segmentation.features.grouping import wants_outlook
+from segmentation.recipe import MODEL_STAGES, OPTIONS, ROLES, Recipe
+from segmentation.study.decisions import Decision, Decisions
+from segmentation.wording import listing, quoted
+from segmentation.workspace import titles
+from segmentation.workspace.state import Step, Workspace
+
+_OF_ONE_TABLE = (*ROLES, "kind", "no_role", "features", "skews", "weights", "list_columns", "where")
+
+
+def change(before: Workspace, options: Mapping[str, Any], title: str = "") -> Step:
+    """The first of the options gives the title, if there is none."""
+    recipe = _with_implied(before.recipe, options)
+    if recipe == before.recipe:
+        return Step(title, before)
+    title, after = title or titles.setting(recipe, next(iter(options))), replace(before, recipe=recipe)
+    if recipe.reading != before.recipe.reading:
+        after = _read_anew(before, after, options)
+    if after.recipe.model_dump(include=MODEL_STAGES) != before.recipe.model_dump(include=MODEL_STAGES):
+        after = after.following(before)
+    return Step(title, after).saying(titles.side_effects(before.recipe, after.recipe, options))
+
+
+def change_entry(before: Workspace, option: str, key: str, value: Any) -> Step:
+    """One entry of an option that maps columns or values to choices. None takes it out."""
+    entries = before.recipe.value_of(option) | {key: value}
+    title = f"changing {quoted(OPTIONS[option].label)} for {quoted(key, 30)}"
+    return change(before, {option: {name: each for name, each in entries.items() if each is not None}}, title)
+
+
+def edit_column(before: Workspace, column: str, edit: Mapping[str, str | None]) -> Step:
+    title = f"changing the {listing(map(str.lower, edit))} of {quoted(column, 30)}"
+    return change(before, columns.edited(before.study, before.recipe, column, edit), title)
+
+
+def is_dead_end(error: SegmentationError, changed: Collection[str] = ()) -> bool:
+    """Whether the way out is to take the step back, as opposed to answering or to making another choice."""
+    mending = {name for name in error.options if OPTIONS[name].place}
+    return not isinstance(error, Question) and (not mending or not mending.isdisjoint(changed))
+
+
+def _with_implied(recipe: Recipe, options: Mapping[str, Any]) -> Recipe:
+    if options.keys() & {"as_of", "since"}:
+        recipe = recipe.without("moved_from", "moved_to")
+    if options.keys() & {"skew", "skews", "scale", "weights"} and recipe.preparing.focus is None:
+        # What the segments are grouped by changes only when the user says.
+        recipe = recipe.changed(focus=wants_outlook(recipe.preparing) and "features" not in options)
+    if "sheet" in options or options.keys() == {"kind"}:
+        recipe = recipe.without(*_OF_ONE_TABLE)
+    return recipe.changed(**options)
+
+
+def _read_anew(before: Workspace, after: Workspace, asked: Collection[str]) -> Workspace:
+    """Without the choices whose column is gone. Refused if that leaves a readable file unreadable."""
+    had_columns = set() if before.problem() else set(before.study.customers(before.recipe.reading).columns)
+    after = replace(after, recipe=after.recipe.without(*_outlived(before, after.recipe, asked)))
+    if error := after.problem():
+        if had_columns and is_dead_end(error, asked):
+            raise error
+        return after
+    study, recipe = after.study, after.recipe
+    gone = {*had_columns, *study.data.table(recipe.reading).columns} - study.customers(recipe.reading).columns.keys()
+    return replace(after, recipe=recipe.changed(**columns.without_features(recipe, gone)))
+
+
+def _outlived(before: Workspace, recipe: Recipe, asked: Collection[str]) -> list[str]:
+    """The answers about a role that has another column now."""
+    answers = [name for name in titles.differing(recipe, Recipe()) if OPTIONS[name].about and name not in asked]
+    if not answers:
+        return []
+    try:
+        old, new = (before.study.data.roles(each.reading) for each in (before.recipe, recipe))
+    except SegmentationError:
+        return []
+    return [name for name in answers if any(getattr(old, role) != getattr(new, role) for role in OPTIONS[name].about)]
+
+
+def rename(before: Workspace, segment: int, name: str) -> Step:
+    """An empty name brings back the suggested one."""
+    name, now = " ".join(name.split()), before.segmentation
+    now.model.renamed({each.number: each.name for each in now.model.segments} | {segment: name})
+    title = f"renaming segment {segment} to {quoted(name, 30)}" if name else f"clearing the name of segment {segment}"
+    return Step(title, before.deciding(_decided(before).typed(now, segment, "name", name)))
+
+
+def advise(before: Workspace, segment: int, text: str) -> Step:
+    """An empty text brings back the suggested advice."""
+    decisions = _decided(before).typed(before.segmentation, segment, "advice", " ".join(text.split()))
+    return Step(f"rewriting the advice for segment {segment}", before.deciding(decisions))
+
+
+def aim(before: Workspace, segments: Sequence[int]) -> Step:
+    after = before.deciding(_decided(before).aimed(before.segmentation, segments))
+    return Step(titles.setting(after.recipe, "target"), after)
+
+
+def merge(before: Workspace, segments: Sequence[int]) -> Step:
+    decisions = _decided(before).merged(before.segmentation, segments, before.recipe.shaping.use_rules)
+    return Step(f"merging segments {listing(map(str, sorted(segments)))}", before.deciding(decisions))
+
+
+def unmerge(before: Workspace) -> Step:
+    decisions = _decided(before)
+    return Step("separating the merged segments", before.deciding(decisions.without(*decisions.of_kind("merge"))))
+
+
+def discard(before: Workspace, decision: Decision) -> Step:
+    return Step(f"discarding {decision.title}", before.deciding(_decided(before).without(decision)))
+
+
+def what_moved(before: Workspace, after: Workspace) -> list[str]:
+    """The decisions that a step has set aside or brought back."""
+    was_aside, is_aside = ([each.title for each in side.aside] for side in (before, after))
+    kept = [each.title for each in after.decisions.made] if after.decisions else []
+    remarks = []
+    if newly := [title for title in is_aside if title not in was_aside]:
+        remarks.append(f"Set aside until the segments fit again: {listing(newly)}.")
+    if back := [title for title in was_aside if title not in is_aside and title in kept]:
+        remarks.append(f"Back in use: {listing(back)}.")
+    return remarks
+
+
+def _decided(workspace: Workspace) -> Decisions:
+    return workspace.decided() or Decisions()

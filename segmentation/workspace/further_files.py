@@ -1,0 +1,98 @@
+"""The steps for files beside the open ones: an earlier table, people to suppress, and a past campaign."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress as ignoring
+from dataclasses import replace
+from typing import Any
+
+from segmentation.analyses.consent import check_suppressed
+from segmentation.analyses.movement import movement
+from segmentation.campaign.groups import read_groups
+from segmentation.errors import Question, SegmentationError
+from segmentation.reading.source import Source
+from segmentation.recipe import Recipe
+from segmentation.study.cache import Cache
+from segmentation.study.dataset import Dataset
+from segmentation.workspace import titles
+from segmentation.workspace.campaign import Campaign
+from segmentation.workspace.files import names_of
+from segmentation.workspace.state import Step, Workspace
+
+
+def compare_with(before: Workspace, earlier: Sequence[Source]) -> Step:
+    after = before.with_further_files(tuple(earlier), before.suppressed)
+    if not earlier:
+        return Step(f"removing {names_of(before.study.earlier)}", after)
+    try:
+        movement(after.study, after.recipe)
+    except SegmentationError as error:
+        # An answer holds for both files, so it cannot give one of them other columns.
+        if not error.choices or error.options:
+            raise _refused(earlier, error) from None
+    return Step(f"comparing with {names_of(earlier)}", after)
+
+
+def suppress(before: Workspace, files: Sequence[Source]) -> Step:
+    try:
+        check_suppressed(before.study, before.recipe, files)
+    except SegmentationError as error:
+        raise _refused(files, error) from None
+    after = before.with_further_files(before.study.earlier, (*before.suppressed, *files))
+    return Step(f"suppressing {names_of(files)}", after)
+
+
+def stop_suppressing(before: Workspace) -> Step:
+    return Step(f"removing {names_of(before.suppressed)}", before.with_further_files(before.study.earlier, ()))
+
+
+def open_groups(before: Workspace, files: Sequence[Source]) -> Step:
+    (groups,), campaign = files, _own_campaign(before)
+    try:
+        with ignoring(Question):
+            read_groups(groups, None, before.limits)
+    except SegmentationError as error:
+        raise _refused(files, error) from None
+    # These were answers about the earlier groups.
+    campaign = replace(campaign, groups=groups, answers=campaign.answers.without("held_since", "control_group"))
+    return Step(f"opening {names_of(files)}", before.with_data(campaign=campaign))
+
+
+def open_outcomes(before: Workspace, files: Sequence[Source]) -> Step:
+    """A newer export is read as the open file was, as far as it has the same columns."""
+    campaign, reading, plan = _own_campaign(before), before.recipe.reading, None
+    answers = Recipe(measuring=campaign.answers.measuring)
+    if before.has_own_files and not before.problem() and before.study.data.roles(reading).kind == "orders":
+        plan = before.study.customers(reading).plan
+        answers = answers.changed(
+            **{name: getattr(reading, name) for name in ("join", "sums", "keep_last", "encoding")}
+        )
+    orders = Dataset(files, plan, before.limits, Cache(before.watcher))
+    try:
+        with ignoring(Question):
+            orders.order_log(answers.changed(kind="orders").reading)
+    except SegmentationError as error:
+        raise _refused(files, error) from None
+    campaign = replace(campaign, orders=orders, answers=answers)
+    return Step(f"opening {names_of(files)}", before.with_data(campaign=campaign))
+
+
+def change_campaign(before: Workspace, options: Mapping[str, Any], title: str = "") -> Step:
+    answers = before.campaign.answers.changed(**options)
+    after = before.with_data(campaign=replace(before.campaign, answers=answers))
+    return Step(title or titles.setting(answers, next(iter(options))), after)
+
+
+def show_example(before: Workspace) -> Step:
+    return Step("showing the generated campaign", before.with_data(campaign=Campaign.generated(before.watcher)))
+
+
+def close_campaign(before: Workspace) -> Step:
+    return Step("removing the campaign's files", before.with_data(campaign=Campaign()))
+
+
+def _own_campaign(workspace: Workspace) -> Campaign:
+    return Campaign() if workspace.campaign.example else workspace.campaign
+
+
+def _refused(files: Sequence[Source], error: SegmentationError) -> SegmentationError:
+    return SegmentationError(f"Could not use {names_of(files)}. {error.problem}", error.advice)
