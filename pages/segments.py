@@ -9,6 +9,7 @@ from segmentation.analyses.overview import overview
 from segmentation.analyses.profiles import profile_map, profile_table
 from segmentation.export.delimited import to_csv
 from segmentation.presentation.section import Facts
+from segmentation.recipe import LONGEST_NAME
 from segmentation.ui import frame, messages, widgets
 from segmentation.ui.consent import download_to_contact
 from segmentation.ui.controls import control, in_words, option, pick
@@ -30,7 +31,14 @@ def edit() -> None:
         name, advice = st.columns([1, 2.4], gap="small")
         with name:
             rename = session.taking(choices.rename, card.number)
-            control(st.text_input, f"Segment {card.number}", f"name-{card.number}", card.name, rename, max_chars=80)
+            control(
+                st.text_input,
+                f"Segment {card.number}",
+                f"name-{card.number}",
+                card.name,
+                rename,
+                max_chars=LONGEST_NAME,
+            )
         with advice:
             title, advise = f"Advice for segment {card.number}", session.taking(choices.advise, card.number)
             control(st.text_input, title, f"advice-{card.number}", card.action[:400], advise, max_chars=400)

@@ -36,6 +36,7 @@ GridMeasure = Literal["recency", "frequency", "spend"]
 GRID_MEASURES: tuple[GridMeasure, ...] = ("recency", "frequency", "spend")
 
 MAX_K = 12
+LONGEST_NAME = 100
 # The stages that make and name the segments, and so are saved with a model.
 MODEL_STAGES = {"reading", "wording", "mailing", "preparing", "fitting", "shaping"}
 # The options that name segments by number, and so hold for one set of segments only.
@@ -541,7 +542,7 @@ class Shaping(Record):
 class Naming(Record):
     place: ClassVar[str] = "on the Segments page"
 
-    names: dict[int, Annotated[str, Field(min_length=1, max_length=80)]] = option(
+    names: dict[int, Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]] = option(
         {}, "Names", "Rename a segment.", flag="--name", metavar="NUMBER=NAME"
     )
     advice: dict[int, Annotated[str, Field(min_length=1, max_length=400)]] = option(

@@ -20,7 +20,7 @@ from segmentation.features.prepare import rule_inputs
 from segmentation.features.space import Input, Space
 from segmentation.features.vip import Vip
 from segmentation.outlook.outlook import Outlook
-from segmentation.recipe import Recipe
+from segmentation.recipe import LONGEST_NAME, Recipe
 from segmentation.schema.plan import Plan
 from segmentation.types import Floats, Ints, Record
 from segmentation.wording import quoted
@@ -45,7 +45,7 @@ def palette() -> Iterator[str]:
 
 class Segment(Record):
     number: int
-    name: str = Field(min_length=1, max_length=100)
+    name: str = Field(min_length=1, max_length=LONGEST_NAME)
     colour: str = Field(pattern="^#[0-9A-Fa-f]{6}$")
     action: str
     # The analyst's own advice stands as typed. The product's gains what the file at hand shows.

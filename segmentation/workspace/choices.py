@@ -117,7 +117,7 @@ def discard(before: Workspace, decision: Decision) -> Step:
 
 
 def what_moved(before: Workspace, after: Workspace) -> list[str]:
-    """The decisions that a step has set aside or brought back."""
+    """The decisions that a step has set aside, brought back or moved."""
     was_aside, is_aside = ([each.title for each in side.aside] for side in (before, after))
     kept = [each.title for each in after.decisions.made] if after.decisions else []
     remarks = []
@@ -125,7 +125,17 @@ def what_moved(before: Workspace, after: Workspace) -> list[str]:
         remarks.append(f"Set aside until the segments fit again: {listing(newly)}.")
     if back := [title for title in was_aside if title not in is_aside and title in kept]:
         remarks.append(f"Back in use: {listing(back)}.")
+    if after.decisions and after.decisions.of_kind("target") and not after.is_behind and _is_regrouped(before, after):
+        names = after.segmentation.model.names
+        chosen = listing(quoted(names.get(number, "No segment"), 40) for number in after.recipe.exporting.target)
+        remarks.append(f"The campaign now goes to {chosen}, as the closest to the segments that you chose.")
     return remarks
+
+
+def _is_regrouped(before: Workspace, after: Workspace) -> bool:
+    if before.is_behind or not before.opened or before.study.cache is not after.study.cache:
+        return True
+    return before.study.partition_key(before.recipe) != after.study.partition_key(after.recipe)
 
 
 def _decided(workspace: Workspace) -> Decisions:

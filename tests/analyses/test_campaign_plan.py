@@ -62,8 +62,11 @@ def test_bad_narrowing_is_refused(plan):
         plan(where={"monetary": "lots"}).sentence()
     with refuses("no column of the customers.*“country”"):
         plan(where={"category": "Tea"}).sentence()
-    with refuses("Write 50% as 0.5"):
-        plan(where={"chance_to_buy": "50..100"}).sentence()
+    for wanted in ("50..100", "..50"):
+        with refuses("Write a half as 50% or 0.5"):
+            plan(where={"chance_to_buy": wanted}).sentence()
+    with refuses("is no percentage"):
+        plan(where={"monetary": "..50%"}).sentence()
     with refuses("Nobody matches.*“Germany”"):
         to_zip(plan(where={"country": "Deutschland"}).audience)
     with refuses("no segment 11"):

@@ -1,9 +1,12 @@
 import pytest
 
+import segmentation as sg
 from segmentation.analyses.audience import audience
+from segmentation.recipe import LONGEST_NAME
 from segmentation.ui.frame import PAGES
+from segmentation.workspace import models
 from segmentation.workspace.samples import SAMPLES
-from tests.analyst import csv
+from tests.analyst import csv, model_file
 from tests.helpers import HEADER, source
 from tests.walk import TAB_KEYS, go, run, start, walk
 
@@ -102,6 +105,13 @@ def test_a_refused_sum_leaves_the_page_and_what_was_typed():
     next(button for button in app.button if button.label == "Add").click().run()
     assert "already has a column" in session.messages[0].text and not app.error
     assert app.multiselect(key="sum-0-parts").value == parts
+
+
+def test_a_name_of_the_greatest_length_is_shown_whole_and_not_taken_for_an_edit(table):
+    app, session = start(csv(table))
+    session.take(models.load, model_file(sg.segment(csv(table), names={1: "x" * LONGEST_NAME})))
+    assert run(go(app, "segments")).text_input(key="name-1").value == "x" * LONGEST_NAME
+    assert session.history.done[0].title == "loading “model.json”"
 
 
 def test_undo_is_on_every_page_even_under_an_error():

@@ -145,11 +145,12 @@ def test_advice_and_the_segments_to_contact_follow_their_customers():
     analyst.take(choices.advise, 1, "Call them")
     analyst.take(choices.aim, [int(before.max())])
     analyst.change(vip=0.2, k=int(before.max()) + 1)
+    assert "The campaign now goes to" in analyst.said
     after, (advised,) = analyst.segmentation.placed.labels, analyst.recipe.naming.advice
     assert (before[after == advised] == 1).mean() > 0.5
     assert (before[np.isin(after, analyst.recipe.exporting.target)] == before.max()).mean() > 0.5
     analyst.take(choices.advise, advised, "")
-    assert not analyst.recipe.naming.advice
+    assert not analyst.recipe.naming.advice and not analyst.messages
 
 
 def test_an_edit_of_the_table_of_columns_changes_label_and_use():
