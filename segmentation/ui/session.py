@@ -41,7 +41,7 @@ class Session:
     # What the latest clicks had to say.
     messages: list[Note] = field(default_factory=list)
     undecided: Undecided | None = None
-    _waiting: deque[Callable[[], None]] = field(default_factory=deque)
+    _waiting: deque[Callable[["Session"], None]] = field(default_factory=deque)
     # A run that was interrupted goes on for a moment beside its successor.
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -63,7 +63,7 @@ class Session:
 
     def take(self, step: Callable[..., Step | Undecided], *args: Any) -> None:
         """`step` is given the workspace as it is when its turn comes, and then the `args`."""
-        self._waiting.append(lambda: self._record(step(self.workspace, *args)))
+        self._waiting.append(lambda session: session._record(step(session.workspace, *args)))
 
     def taking(self, step: Callable[..., Step | Undecided], *args: Any) -> Callable[..., None]:
         """For a widget, which may add its value to the `args`."""
@@ -73,10 +73,10 @@ class Session:
         self.take(choices.change, options)
 
     def undo(self, steps: int = 1) -> None:
-        self._waiting.append(partial(self._undo, steps))
+        self._waiting.append(partial(Session._undo, steps=steps))
 
     def redo(self) -> None:
-        self._waiting.append(self._redo)
+        self._waiting.append(Session._redo)
 
     def settle(self, **options: Any) -> None:
         """Records a default that a page has filled in. It is no step to undo."""
@@ -91,7 +91,7 @@ class Session:
                 self.messages, self.undecided = [], None
             while self._waiting:
                 try:
-                    self._waiting[0]()
+                    self._waiting[0](self)
                 except SegmentationError as error:
                     self._refuse(f"{error.problem} {error.advice}")
                 except Exception as error:
@@ -101,8 +101,9 @@ class Session:
             return had_steps
 
     def copy(self) -> "Session":
-        """For another tab, which goes its own way."""
-        return Session(self.history, undecided=self.undecided)
+        """For a reload or another tab, which goes its own way. A file may still be waiting to be read."""
+        with self._lock:
+            return Session(self.history, undecided=self.undecided, _waiting=self._waiting.copy())
 
     def _refuse(self, reason: str) -> None:
         self.messages.append(Note("refused", f"{reason.strip()} Nothing was changed.", warning=True))

@@ -83,6 +83,14 @@ def test_a_step_that_is_interrupted_is_taken_by_the_next_run_and_a_faulty_one_by
     assert "KeyError" in caplog.text
 
 
+def test_a_file_that_is_still_being_read_outlasts_a_reload(table):
+    session = Session()
+    session.take(files.drop, [csv(table)])
+    reloaded = session.copy()
+    reloaded.catch_up()
+    assert reloaded.workspace.has_own_files and not session.workspace.opened
+
+
 def test_two_quick_edits_of_one_option_both_count():
     session = Session()
     for column in ("a", "b"):
