@@ -128,10 +128,13 @@ if study.uses_saved(recipe):
     say("The segments come from a saved model, so there is nothing to choose until you refit.", "lead")
     models.refit_button()
     st.stop()
+is_prepared = False
 with messages.error_boundary("suggestion"):
     if current := k_choice(study, recipe):
         choose(current)
+    is_prepared = True
 settings()
-if guide := method_views.guide_chart(study, recipe):
-    widgets.chart(guide)
-results()
+if is_prepared:
+    if guide := method_views.guide_chart(study, recipe):
+        widgets.chart(guide)
+    results()

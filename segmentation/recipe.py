@@ -60,6 +60,8 @@ def _typed_rate(text: str) -> str:
     """1,08 is 1.08. 1,085 could be a thousand times that."""
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := text.strip()):
         raise ValueError(f"Write {text.replace(',', '.')} or {text.replace(',', '')}")
+    if "," in text and "." in text:
+        raise ValueError("Write it without a thousands mark")
     return text.replace(",", ".")
 
 

@@ -47,11 +47,15 @@ class Link:
 
 @dataclass(frozen=True)
 class JoinedList:
-    """A list's own rows, under the headers that its columns have in the joined table. `unused` ones are not there."""
+    """A list's own rows, under the headers that its columns have in the joined table. `unused` ones are not there.
+
+    A key that `is_named` is one by the headers of both files, and not by its values alone.
+    """
 
     table: Table
     key: str
     unused: Mask
+    is_named: bool
 
 
 def join_tables(tables: Sequence[Table], reading: Reading) -> tuple[Table, list[JoinedList]]:
@@ -216,7 +220,8 @@ def _joined(main: Table, other: Table, link: Link, reading: Reading) -> tuple[Ta
         joined=main.joined | dict.fromkeys(columns, link.column),
         notes=(*main.notes, *(each for each in other.notes if each.code == "encoding"), note),
     )
-    return table, JoinedList(replace(other, columns=own), link.column, ~np.isin(np.arange(len(other)), row_of_key))
+    unused = ~np.isin(np.arange(len(other)), row_of_key)
+    return table, JoinedList(replace(other, columns=own), link.column, unused, link.naming == _NAMED)
 
 
 def _with_every_order(main: Table, orders: Table, link: Link) -> Table:

@@ -36,6 +36,8 @@ class Decision:
 
     @property
     def title(self) -> str:
+        if self.kind == "target":
+            return "the choice of segments to contact"
         return f"the merge of {self.text}" if self.kind == "merge" else f"the {self.kind} {quoted(self.text, 40)}"
 
     def by_segment(self, segmentation: Segmentation) -> Floats:
@@ -105,9 +107,8 @@ class Decisions:
         kept = {number: name for number, name in _untouched(study, recipe).items() if name.casefold() not in taken}
         target: list[int] = []
         for chosen in self.of_kind("target"):
-            # Never none, which would mean everyone.
-            table = chosen.by_segment(study.unnamed(recipe))
-            target = np.flatnonzero(is_mostly_from(table)[:, 1]).tolist() or [int(table[:, 1].argmax())]
+            target = _closest(study.unnamed(recipe), chosen)
+            aside += [] if target else [chosen]
         return recipe.changed(names=kept | texts["name"], advice=texts["advice"], target=target), tuple(aside)
 
     def _with_merges(self, study: Study, recipe: Recipe) -> tuple[Recipe, list[Decision]]:
@@ -129,6 +130,14 @@ def _assigned(segmentation: Segmentation, typed: list[Decision]) -> dict[int, De
     tables = (each.by_segment(segmentation) for each in typed)
     overlap = np.array([(overlaps(table) * is_mostly_from(table))[1:, 1] for table in tables]).T
     return {new + 1: typed[old] for new, old in successors(overlap).items()}
+
+
+def _closest(segmentation: Segmentation, target: Decision) -> list[int]:
+    """No segment would mean everyone, so the one with the most members stands in if none is mostly made of them."""
+    table = target.by_segment(segmentation)[1:]
+    if not table[:, 1].any():
+        return []
+    return (np.flatnonzero(is_mostly_from(table)[:, 1]) + 1).tolist() or [int(table[:, 1].argmax()) + 1]
 
 
 def _before_merges(recipe: Recipe, of_rules: bool) -> Recipe:

@@ -21,7 +21,13 @@ def dock(session: Session) -> None:
         with st.container(key="dock-steps", horizontal=True, wrap=False, width="content", gap="small"):
             title = safe(f"Undo {shortened(done[0].title, 70)}") if done else "Nothing to undo"
             st.button(
-                title, key="undo", icon=":material/undo:", type="tertiary", disabled=not done, on_click=session.undo
+                title,
+                key="undo",
+                icon=":material/undo:",
+                type="tertiary",
+                disabled=not done,
+                wrap=True,
+                on_click=session.undo,
             )
             # Always drawn, so that Undo stays under the pointer.
             tip = safe(f"Redo {undone[0].title}") if undone else None

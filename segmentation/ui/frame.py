@@ -18,7 +18,7 @@ from segmentation.ui.dock import dock
 from segmentation.ui.session import Session, current_session, is_demo
 from segmentation.ui.text import strip
 from segmentation.wording import count, day, shortened
-from segmentation.workspace import files, models
+from segmentation.workspace import files, linking, models
 from segmentation.workspace.history import History
 from segmentation.workspace.link import PARAMETERS, Link
 from segmentation.workspace.samples import SAMPLES
@@ -148,7 +148,7 @@ def _follow_link(session: Session) -> None:
     if link and link.sample:
         session.history = History(files.open_sample(workspace, link.sample).after)
         if link.recipe != Recipe() or link.without:
-            session.take(models.follow_link, link)
+            session.take(linking.follow_link, link)
     else:
         session.history = History(replace(workspace, awaited=link))
 

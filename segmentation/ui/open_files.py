@@ -6,7 +6,7 @@ from segmentation.ui import widgets
 from segmentation.ui.session import Session, limits
 from segmentation.ui.text import safe, say
 from segmentation.wording import shortened
-from segmentation.workspace import files
+from segmentation.workspace import files, linking
 
 
 def open_files(session: Session) -> None:
@@ -18,6 +18,9 @@ def open_files(session: Session) -> None:
     widgets.uploader(title, "data", limits().file_bytes, session.taking(files.drop))
     if session.undecided:
         _ask(session, session.undecided)
+    if linking.is_complete(session.workspace):
+        follow = session.taking(linking.follow_link, session.workspace.awaited)
+        st.button("Apply the link's choices in place of yours", icon=":material/link:", on_click=follow)
     if session.workspace.has_own_files:
         with st.container(key="open-files", horizontal=True, vertical_alignment="center", gap="xsmall"):
             for place, source in enumerate(session.workspace.sources):

@@ -64,8 +64,8 @@ def draw(*blocks: Block) -> None:
 
 
 def fold(title: str, key: str, opened: bool = False, **more: Any) -> Any:
-    """An expander that stays as the user left it. `opened` can unfold it, and never folds it again."""
-    if opened and not st.session_state.get(f"{key}-offered"):
+    """An expander that stays as the user left it, on one visit. `opened` can unfold it, and never folds it again."""
+    if opened and not (st.session_state.get(f"{key}-offered") and key in st.session_state):
         st.session_state[key] = True
     st.session_state[f"{key}-offered"] = opened
     return st.expander(title, key=key, on_change="rerun", **more)

@@ -35,7 +35,7 @@ class Campaign:
             Source("its groups (generated)", groups.read_bytes()),
             Dataset([orders], None, LOCAL, Cache(watcher)),
             Recipe().changed(start="2025-12-01", end="2025-12-31"),
-            f"This campaign is generated, so its true effect is known: £{added:.2f} per contacted customer.",
+            f"This campaign is generated. Its true effect in December 2025 is £{added:.2f} per contacted customer.",
         )
 
     @property

@@ -8,10 +8,11 @@ from segmentation.analyses import columns
 from segmentation.errors import Question, SegmentationError
 from segmentation.features.grouping import wants_outlook
 from segmentation.recipe import MODEL_STAGES, OPTIONS, ROLES, Recipe
+from segmentation.schema.roles import Roles
 from segmentation.study.decisions import Decision, Decisions
 from segmentation.wording import listing, quoted
 from segmentation.workspace import titles
-from segmentation.workspace.state import Step, Workspace
+from segmentation.workspace.state import Dropped, Step, Workspace
 
 _OF_ONE_TABLE = (*ROLES, "kind", "no_role", "features", "skews", "weights", "list_columns", "where")
 
@@ -61,26 +62,37 @@ def _with_implied(recipe: Recipe, options: Mapping[str, Any]) -> Recipe:
 def _read_anew(before: Workspace, after: Workspace, asked: Collection[str]) -> Workspace:
     """Without the choices whose column is gone. Refused if that leaves a readable file unreadable."""
     had_columns = set() if before.problem() else set(before.study.customers(before.recipe.reading).columns)
-    after = replace(after, recipe=after.recipe.without(*_outlived(before, after.recipe, asked)))
+    old, new = _roles(before), _roles(after)
+    if old and new and old != new:
+        after = replace(after, recipe=_for_other_roles(after, old, new, asked))
     if error := after.problem():
         if had_columns and is_dead_end(error, asked):
             raise error
+    else:
+        study, reading = after.study, after.recipe.reading
+        gone = {*had_columns, *study.data.table(reading).columns} - study.customers(reading).columns.keys()
+        after = replace(after, recipe=after.recipe.changed(**columns.without_features(after.recipe, gone)))
+    if not old or old == new:
         return after
-    study, recipe = after.study, after.recipe
-    gone = {*had_columns, *study.data.table(recipe.reading).columns} - study.customers(recipe.reading).columns.keys()
-    return replace(after, recipe=recipe.changed(**columns.without_features(recipe, gone)))
+    lost = [name for name in titles.differing(before.recipe, after.recipe) if name not in asked]
+    dropped = Dropped(old, {name: (before.recipe.value_of(name), after.recipe.value_of(name)) for name in lost})
+    return replace(after, dropped=(*(each for each in after.dropped if each.roles not in (old, new)), dropped))
 
 
-def _outlived(before: Workspace, recipe: Recipe, asked: Collection[str]) -> list[str]:
-    """The answers about a role that has another column now."""
-    answers = [name for name in titles.differing(recipe, Recipe()) if OPTIONS[name].about and name not in asked]
-    if not answers:
-        return []
+def _roles(workspace: Workspace) -> Roles | None:
     try:
-        old, new = (before.study.data.roles(each.reading) for each in (before.recipe, recipe))
+        return workspace.study.data.roles(workspace.recipe.reading)
     except SegmentationError:
-        return []
-    return [name for name in answers if any(getattr(old, role) != getattr(new, role) for role in OPTIONS[name].about)]
+        return None
+
+
+def _for_other_roles(after: Workspace, old: Roles, new: Roles, asked: Collection[str]) -> Recipe:
+    """Answers about a role end when it gets another column. What these very roles had before comes back."""
+    moved = {role for role in ROLES if getattr(old, role) != getattr(new, role)}
+    recipe = after.recipe.without(*(name for name in OPTIONS.keys() - asked if moved & set(OPTIONS[name].about)))
+    earlier = next((each.options for each in after.dropped if each.roles == new), {})
+    back = {name: was for name, (was, left) in earlier.items() if recipe.value_of(name) == left and name not in asked}
+    return recipe.changed(**back)
 
 
 def rename(before: Workspace, segment: int, name: str) -> Step:
@@ -122,12 +134,12 @@ def what_moved(before: Workspace, after: Workspace) -> list[str]:
     kept = [each.title for each in after.decisions.made] if after.decisions else []
     remarks = []
     if newly := [title for title in is_aside if title not in was_aside]:
-        remarks.append(f"Set aside until the segments fit again: {listing(newly)}.")
+        remarks.append(f"Set aside until the segments fit again: {listing(newly, most=3)}.")
     if back := [title for title in was_aside if title not in is_aside and title in kept]:
-        remarks.append(f"Back in use: {listing(back)}.")
-    if after.decisions and after.decisions.of_kind("target") and not after.is_behind and _is_regrouped(before, after):
+        remarks.append(f"Back in use: {listing(back, most=3)}.")
+    if after.decisions and after.recipe.exporting.target and _is_regrouped(before, after):
         names = after.segmentation.model.names
-        chosen = listing(quoted(names.get(number, "No segment"), 40) for number in after.recipe.exporting.target)
+        chosen = listing(quoted(names[number], 40) for number in after.recipe.exporting.target)
         remarks.append(f"The campaign now goes to {chosen}, as the closest to the segments that you chose.")
     return remarks
 

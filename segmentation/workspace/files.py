@@ -8,12 +8,13 @@ from segmentation.analyses.columns import without_columns
 from segmentation.errors import SegmentationError
 from segmentation.reading.source import Source
 from segmentation.recipe import Costs, Reading, Recipe
-from segmentation.study.study import Study, recipe_of
+from segmentation.study.study import Study
 from segmentation.wording import day, listing, quoted
 from segmentation.workspace import belonging, titles
 from segmentation.workspace.choices import is_dead_end
 from segmentation.workspace.link import file_mark
-from segmentation.workspace.models import misfit, with_link
+from segmentation.workspace.linking import with_link
+from segmentation.workspace.models import misfit
 from segmentation.workspace.samples import SAMPLES
 from segmentation.workspace.state import Loaded, Step, Workspace
 
@@ -43,7 +44,7 @@ def drop(before: Workspace, sources: Sequence[Source]) -> Step | Undecided:
         return _added(before, together, new)
     alone = before.study_of(new)
     _check_readable(alone, Reading(), new)
-    replaced = belonging.with_same_columns(before.study.data, reading, alone.data) or before.sources
+    replaced = belonging.superseded(before.study.data, reading, alone.data)
     return Undecided(new, doubt, replaced, can_be_added=not _table_error(together, reading))
 
 
@@ -56,15 +57,17 @@ def open_files(before: Workspace, sources: Sequence[Source], replaced: Sequence[
     is_newer_export = before.has_own_files and belonging.has_main(before.study.data, before.recipe.reading, replaced)
     recipe = before.recipe.without("as_of", "moved_from", "moved_to") if is_newer_export else before.recipe
     step = _with_study(before, study, f"opening {names_of(sources)}", recipe, sources)
-    step = step.saying(titles.kept_choices(step.after.recipe, _usual(step.after)))
-    return with_link(step, is_new_file=not before.has_own_files)
+    return with_link(before, step.saying(*_still_in_force(step.after)))
 
 
 def remove(before: Workspace, source: Source) -> Step:
     rest, title = tuple(each for each in before.sources if each is not source), f"removing {names_of([source])}"
-    if not rest:
-        return Step(title, _afresh(before, None))
-    return with_link(_with_study(before, before.study_of(rest), title, before.recipe), is_new_file=False)
+    if rest:
+        return with_link(before, _with_study(before, before.study_of(rest), title, before.recipe))
+    step = Step(title, _afresh(before, None))
+    if remark := _left_behind(before, step.after):
+        return step.saying(remark, "To keep them for a newer export, drop that while this file is open.")
+    return step
 
 
 def open_sample(before: Workspace, name: str) -> Step:
@@ -78,11 +81,8 @@ def open_sample(before: Workspace, name: str) -> Step:
         closed.append("Unloaded the saved model, which does not fit this sample.")
         unloaded = replace(before, loaded=None)
         after = _afresh(unloaded, unloaded.study_of(sources), name)
-    return Step(title, after).saying(
-        *closed,
-        "Undo brings your work back." if closed else "",
-        titles.kept_choices(after.recipe, _usual(after)),
-    )
+    remarks = [*closed, "Undo brings your work back."] if closed else [_left_behind(before, after)]
+    return Step(title, after).saying(*remarks, *_still_in_force(after))
 
 
 def names_of(sources: Iterable[Source]) -> str:
@@ -94,7 +94,7 @@ def _added(before: Workspace, study: Study, new: Sequence[Source]) -> Step:
     step = step.saying(f"Added {names_of(new)} to {names_of(before.sources)}.")
     if as_of := step.after.recipe.reading.as_of:
         step = step.saying(f"Your as-of date is still {day(as_of)}, so later rows are left out.")
-    return with_link(step, is_new_file=False)
+    return with_link(before, step)
 
 
 def _with_study(before: Workspace, study: Study, title: str, recipe: Recipe, new: Sequence[Source] = ()) -> Step:
@@ -103,13 +103,32 @@ def _with_study(before: Workspace, study: Study, title: str, recipe: Recipe, new
     if kept is None:
         after = _afresh(before, study)
         _check_readable(study, after.recipe.reading, new)
-        is_lost = before.has_own_files and titles.differing(before.recipe, after.recipe)
-        lost = f"The choices and names for {names_of(before.sources)} do not carry over. Undo brings them back."
-        return Step(title, after).saying(lost if is_lost else "")
+        return Step(title, after).saying(_left_behind(before, after))
     _check_readable(study, kept.reading, new)
     study.earlier = before.study.earlier
-    after = before.with_data(opened=study, mark=file_mark(study.data.sources), recipe=kept).following(before)
-    return Step(title, after).saying(titles.side_effects(before.recipe, after.recipe))
+    after = before.with_data(opened=study, mark=file_mark(study.data.sources), recipe=kept, dropped=())
+    after = after.following(before)
+    return Step(title, after).saying(titles.side_effects(before.recipe, after.recipe), _lost_consent(before, after))
+
+
+def _left_behind(before: Workspace, after: Workspace) -> str:
+    has_own_work = before.loaded and before.loaded.holds_work
+    if before.opened and (has_own_work or before.aside or not titles.are_same_choices(before.recipe, after.recipe)):
+        return f"Your choices and names stay behind with {names_of(before.sources)}. Undo brings them back."
+    return ""
+
+
+def _still_in_force(after: Workspace) -> list[str]:
+    suppressed = [f"The people in {names_of(after.suppressed)} are still suppressed."] if after.suppressed else []
+    return [titles.kept_choices(after.recipe, after.usual_recipe), *suppressed]
+
+
+def _lost_consent(before: Workspace, after: Workspace) -> str:
+    with suppress(SegmentationError):
+        old, new = (each.study.data.roles(each.recipe.reading).consents for each in (before, after))
+        if lost := [name for name in old if name not in new]:
+            return f"Consent is no longer read from {listing(map(quoted, lost))}, so the lists can hold more people."
+    return ""
 
 
 def _carried(before: Workspace, study: Study, recipe: Recipe) -> Recipe | None:
@@ -134,14 +153,10 @@ def _carried(before: Workspace, study: Study, recipe: Recipe) -> Recipe | None:
 def _afresh(before: Workspace, study: Study | None, sample: str | None = None) -> Workspace:
     """Words typed over a saved model's segments stay with the model."""
     kept = (*_OF_CAMPAIGNS, "names", "advice") if before.uses_saved else _OF_CAMPAIGNS
-    recipe = _usual(before).changed(**{name: before.recipe.value_of(name) for name in kept})
+    recipe = before.usual_recipe.changed(**{name: before.recipe.value_of(name) for name in kept})
     loaded = before.loaded and Loaded(before.loaded.model, before.loaded.mark)
     mark = file_mark(study.data.sources) if study and not sample else ""
     return before.with_data(opened=study, sample=sample, mark=mark, loaded=loaded).starting_from(recipe)
-
-
-def _usual(workspace: Workspace) -> Recipe:
-    return recipe_of(workspace.saved) if workspace.saved else Recipe()
 
 
 def _check_readable(study: Study, reading: Reading, new: Sequence[Source]) -> None:

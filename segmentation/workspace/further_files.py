@@ -27,6 +27,11 @@ def compare_with(before: Workspace, earlier: Sequence[Source]) -> Step:
         movement(after.study, after.recipe)
     except SegmentationError as error:
         # An answer holds for both files, so it cannot give one of them other columns.
+        if "columns" in error.options:
+            lacking = SegmentationError(
+                "It lacks columns that the segments rest on.", "Give a table like the open one."
+            )
+            raise _refused(earlier, lacking) from None
         if not error.choices or error.options:
             raise _refused(earlier, error) from None
     return Step(f"comparing with {names_of(earlier)}", after)

@@ -76,7 +76,7 @@ class Link:
             recipe = _general_choices(self.recipe)
             remark = (
                 "This may not be the file that the link was made with, so its answers, features, names and merges "
-                "were not applied."
+                "were not applied. If it was made with further files, add them."
             )
             return recipe, [remark] if recipe != self.recipe else []
         if missing := self._missing(has_model):

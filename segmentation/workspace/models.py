@@ -1,21 +1,17 @@
-"""The steps that load and unload a saved model, and that apply a link's choices."""
+"""The steps that load and unload a saved model."""
 
 from dataclasses import replace
 
 from segmentation.errors import SegmentationError
 from segmentation.model.file import model_from_bytes
-from segmentation.model.model import Model
 from segmentation.reading.source import Source
-from segmentation.recipe import NUMBERED, Fitting, Preparing, Recipe, Shaping
 from segmentation.study.decisions import Decisions
 from segmentation.study.study import recipe_of
 from segmentation.wording import quoted
 from segmentation.workspace import titles
-from segmentation.workspace.link import Link, file_mark
-from segmentation.workspace.state import Loaded, Step, Workspace
-
-# What a saved model settles.
-_SEGMENTING = {*Preparing.model_fields, *Fitting.model_fields, *Shaping.model_fields, *NUMBERED}
+from segmentation.workspace.link import file_mark
+from segmentation.workspace.linking import with_link
+from segmentation.workspace.state import SEGMENTING, Loaded, Step, Workspace, under
 
 
 def load(before: Workspace, source: Source) -> Step:
@@ -35,16 +31,19 @@ def load(before: Workspace, source: Source) -> Step:
             f"{quoted(source.name)} does not fit {quoted(before.study.data.name)}. {error.problem}",
             "To use it with another file, remove this one first.",
         )
-    if loaded.own_decisions.made or _SEGMENTING.intersection(titles.differing(before.recipe, Recipe())):
+    if loaded.holds_work:
         step = step.saying("The model has its own segments and names. Yours come back if you unload it.")
-    return with_link(step, is_new_file=False)
+    if target := loaded.own_decisions.of_kind("target"):
+        # Without it, the lists would hold everyone.
+        step = replace(step, after=after.deciding((after.decided() or Decisions()).adding(*target)))
+    return with_link(before, step)
 
 
 def unload(before: Workspace) -> Step:
     """Back to the analyst's own segments, with the answers given and the words typed since."""
     assert before.loaded
     own, decisions = before.loaded.own_recipe, before.loaded.own_decisions
-    since = set(titles.differing(before.recipe, under(before.loaded.model, own))) - _SEGMENTING - {"columns"}
+    since = set(titles.differing(before.recipe, under(before.loaded.model, own))) - SEGMENTING - {"columns"}
     recipe = own.changed(**{name: before.recipe.value_of(name) for name in since})
     after = _with_model(before, None).starting_from(recipe)
     if before.opened:
@@ -56,16 +55,10 @@ def use_saved(before: Workspace) -> Step:
     """After a refit."""
     assert before.saved
     saved = before.saved.recipe
-    recipe = before.recipe.changed(**{name: saved.value_of(name) for name in _SEGMENTING})
+    recipe = before.recipe.changed(**{name: saved.value_of(name) for name in SEGMENTING})
     after = before.starting_from(recipe)
     decisions = (after.decided() or Decisions()).adding(*_typed(before).made)
     return Step("going back to the saved segments", after.deciding(decisions))
-
-
-def under(model: Model, recipe: Recipe) -> Recipe:
-    """The model's way to segment, with the recipe's answers about the file and all that comes after the segments."""
-    own = set(titles.differing(recipe, Recipe())) - _SEGMENTING
-    return recipe_of(model).changed(**{name: recipe.value_of(name) for name in own})
 
 
 def misfit(workspace: Workspace) -> SegmentationError | None:
@@ -75,30 +68,6 @@ def misfit(workspace: Workspace) -> SegmentationError | None:
     except SegmentationError as error:
         return error
     return None
-
-
-def follow_link(before: Workspace, link: Link) -> Step:
-    """To the sample that is open."""
-    return with_link(Step("applying the link's choices", replace(before, awaited=link)), is_new_file=True)
-
-
-def with_link(step: Step, is_new_file: bool) -> Step:
-    """A link is awaited until its files and its model are all open. Before that, a first file gets what it can."""
-    after, link = step.after, step.after.awaited
-    if not (link and after.opened and link.sample == after.sample):
-        return step
-    has_model = link.has_model(after.loaded.mark if after.loaded else "")
-    is_whole = has_model and link.mark == after.mark
-    if not (is_whole or is_new_file):
-        return step
-    recipe, remarks = link.for_file(after.mark, has_model)
-    if after.saved and not is_whole:
-        recipe = under(after.saved, recipe)
-    if not is_new_file:
-        remarks = ["The link's choices were applied.", *remarks]
-    elif link.mark != after.mark:
-        remarks.append(titles.kept_choices(recipe, recipe_of(after.saved) if after.saved else Recipe()))
-    return Step(step.title, replace(after, awaited=None if is_whole else link).starting_from(recipe)).saying(*remarks)
 
 
 def _with_model(before: Workspace, loaded: Loaded | None) -> Workspace:

@@ -11,12 +11,16 @@ from segmentation.limits import LOCAL, Limits
 from segmentation.model.model import Model
 from segmentation.model.segmentation import Segmentation
 from segmentation.reading.source import Source
-from segmentation.recipe import NUMBERED, Recipe
+from segmentation.recipe import NUMBERED, Fitting, Preparing, Recipe, Shaping
+from segmentation.schema.roles import Roles
 from segmentation.study.cache import Cache, Watcher, unwatched
 from segmentation.study.decisions import Decision, Decisions
-from segmentation.study.study import Study
+from segmentation.study.study import Study, recipe_of
 from segmentation.workspace.campaign import Campaign
 from segmentation.workspace.link import Link
+
+# What a saved model settles.
+SEGMENTING = {*Preparing.model_fields, *Fitting.model_fields, *Shaping.model_fields, *NUMBERED}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,18 @@ class Loaded:
     mark: str
     own_recipe: Recipe = field(default_factory=Recipe)
     own_decisions: Decisions = field(default_factory=Decisions)
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.own_decisions.made) or not SEGMENTING.isdisjoint(self.own_recipe.options())
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """The choices that went with a change of these `roles`, each as it was and as it was left."""
+
+    roles: Roles
+    options: dict[str, tuple[Any, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +61,10 @@ class Workspace:
     aside: tuple[Decision, ...] = ()
     # The segments cannot be made yet, so the recipe lacks the decisions.
     is_behind: bool = False
-    # A link whose file or model has yet to be opened.
+    dropped: tuple[Dropped, ...] = ()
+    # A link whose files or model have yet to be opened, and the recipe that it has given so far.
     awaited: Link | None = None
+    linked: Recipe | None = None
     campaign: Campaign = field(default_factory=Campaign)
     # People who must not be mailed, whichever file is open.
     suppressed: tuple[Source, ...] = ()
@@ -66,8 +84,16 @@ class Workspace:
         return self.loaded.model if self.loaded else None
 
     @property
+    def model_mark(self) -> str:
+        return self.loaded.mark if self.loaded else ""
+
+    @property
     def uses_saved(self) -> bool:
         return self.opened.uses_saved(self.recipe) if self.opened else self.loaded is not None
+
+    @property
+    def usual_recipe(self) -> Recipe:
+        return recipe_of(self.saved) if self.saved else Recipe()
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -88,10 +114,9 @@ class Workspace:
 
     @property
     def link(self) -> Link | None:
-        if not self.opened:
+        if not self.opened or (self.awaited and self.recipe == self.linked):
             return self.awaited
-        model = self.loaded.mark if self.loaded else ""
-        return Link.to(self.recipe, self.sample, self.mark, model, suppresses=bool(self.suppressed))
+        return Link.to(self.recipe, self.sample, self.mark, self.model_mark, suppresses=bool(self.suppressed))
 
     def problem(self) -> SegmentationError | None:
         """Why the open files give no customers yet."""
@@ -116,7 +141,7 @@ class Workspace:
         return self.with_data(opened=study, suppressed=suppressed)
 
     def starting_from(self, recipe: Recipe) -> "Workspace":
-        return replace(self, recipe=recipe, decisions=None, aside=(), is_behind=False)
+        return replace(self, recipe=recipe, decisions=None, aside=(), is_behind=False, dropped=())
 
     def decided(self) -> Decisions | None:
         """None if the segments that the recipe's numbers mean cannot be made yet."""
@@ -153,3 +178,8 @@ class Step:
 
     def saying(self, *remarks: str) -> "Step":
         return replace(self, remarks=(*self.remarks, *filter(None, remarks)))
+
+
+def under(model: Model, recipe: Recipe) -> Recipe:
+    """The model's way to segment, with the recipe's answers about the file and all that comes after the segments."""
+    return recipe_of(model).changed(**{name: recipe.value_of(name) for name in recipe.options().keys() - SEGMENTING})

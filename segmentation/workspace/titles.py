@@ -24,17 +24,26 @@ def differing(recipe: Recipe, other: Recipe) -> list[str]:
     return [name for name in OPTIONS if recipe.value_of(name) != other.value_of(name)]
 
 
+def are_same_choices(recipe: Recipe, other: Recipe) -> bool:
+    return set(differing(recipe, other)) <= set(Reviewing.model_fields)
+
+
 def kept_choices(recipe: Recipe, usual: Recipe) -> str:
     def choice(name: str) -> str:
         return ": ".join(filter(None, [OPTIONS[name].label, _value(recipe, name)]))
 
     kept = [choice(name) for name in differing(recipe, usual) if name not in _UNSPOKEN]
-    return f"Your choices still apply: {_quoted(kept)}." if kept else ""
+    return f"Still in force: {_quoted(kept)}." if kept else ""
 
 
 def side_effects(before: Recipe, after: Recipe, asked: Collection[str] = ()) -> str:
-    changed = [OPTIONS[name].label for name in differing(before, after) if name not in {*asked, *_UNSPOKEN}]
-    return f"This also changed {_quoted(changed)}." if changed else ""
+    names = [name for name in differing(before, after) if name not in {*asked, *_UNSPOKEN}]
+    effects: dict[str, list[str]] = {}
+    for name in names:
+        is_unset = after.value_of(name) == OPTIONS[name].default
+        effect = "cleared" if is_unset else "changed" if before.value_of(name) else "brought back"
+        effects.setdefault(effect, []).append(OPTIONS[name].label)
+    return " ".join(f"This also {effect} {_quoted(labels)}." for effect, labels in effects.items())
 
 
 def _quoted(texts: Iterable[str]) -> str:

@@ -153,6 +153,14 @@ def test_advice_and_the_segments_to_contact_follow_their_customers():
     assert not analyst.recipe.naming.advice and not analyst.messages
 
 
+def test_the_segments_to_contact_never_become_those_in_no_segment():
+    analyst = opened("rfm")
+    analyst.take(choices.aim, [1])
+    analyst.change(method="dbscan", eps=0.15, min_samples=20)
+    assert (analyst.segmentation.placed.labels == 0).mean() > 0.5
+    assert 0 not in analyst.recipe.exporting.target and analyst.said
+
+
 def test_an_edit_of_the_table_of_columns_changes_label_and_use():
     analyst = opened("shop")
 

@@ -4,7 +4,7 @@ import pytest
 import segmentation as sg
 from segmentation.reading.source import Source
 from segmentation.recipe import Recipe
-from segmentation.workspace import choices, files
+from segmentation.workspace import choices, files, further_files, linking
 from segmentation.workspace.history import History
 from segmentation.workspace.link import Link, file_mark
 from segmentation.workspace.state import Workspace
@@ -37,10 +37,10 @@ def test_a_list_that_is_dropped_later_is_joined_and_can_be_removed(orders, peopl
     assert analyst.members == members and "country" in analyst.segmentation.customers.frame
     analyst.take(choices.change_entry, "where", "country", "France")
     analyst.take(files.remove, people)
-    assert downloads(analyst.workspace) == alone and "also changed “Narrow by”" in analyst.said
+    assert downloads(analyst.workspace) == alone and "also cleared “Narrow by”" in analyst.said
 
 
-@pytest.mark.parametrize("since", ["2025-11-01", "2025-06-01", "2000-01-01"])
+@pytest.mark.parametrize("since", ["2025-11-01", "2025-06-01"])
 def test_more_orders_are_appended_once_and_give_the_whole_logs_figures(orders, since):
     analyst = at_work(csv(orders[orders.order_date < "2025-11-01"]))
     analyst.drop(csv(orders[orders.order_date >= since], "later.csv"))
@@ -59,10 +59,12 @@ def test_orders_that_are_dropped_after_their_customer_list_become_the_main_file(
     ("first", "second", "doubt"),
     [
         ("orders", "another shop", "none of the same customers"),
+        ("orders", "a full export", "may be a newer export"),
+        ("orders", "a list by chance", "No header says"),
         ("orders", "the same name", "of that name"),
         ("orders", "another table", "no key"),
         ("orders", "a few of its customers", "not all rows match"),
-        ("table", "next month's table", "600 customers who are in the open table too"),
+        ("table", "next month's table", "600 customers of the open table"),
         ("table without IDs", "next month's without IDs", "no customer ID"),
     ],
 )
@@ -71,6 +73,8 @@ def test_a_file_that_may_not_belong_is_a_question_and_changes_nothing(orders, ta
     sources = {
         "orders": csv(orders),
         "another shop": csv(orders.assign(customer_id="X" + orders.customer_id), "other.csv"),
+        "a full export": csv(orders[10:], "full.csv"),
+        "a list by chance": csv(pd.DataFrame({"Row ID": orders.order_id.unique(), "weight": 1.5}), "rows.csv"),
         "the same name": csv(orders[:-10]),
         "another table": csv(bank.iloc[:, 1:], "bank.csv"),
         "a few of its customers": csv(orders[["customer_id"]].dropna().drop_duplicates()[:9].assign(age=30), "few.csv"),
@@ -86,14 +90,15 @@ def test_a_file_that_may_not_belong_is_a_question_and_changes_nothing(orders, ta
     assert analyst.undecided.can_be_added == (second != "another table")
 
 
-def test_a_newer_export_takes_the_place_of_the_older_and_keeps_the_list_and_the_choices(orders, people):
+@pytest.mark.parametrize("further", [{}, {"channel": "web"}], ids=["same columns", "one more"])
+def test_a_newer_export_takes_the_place_of_the_older_and_keeps_the_list_and_the_choices(orders, people, further):
     analyst = at_work(csv(orders[orders.order_date < "2025-12-01"]), people)
     analyst.change(as_of="2025-11-15")
-    analyst.drop(csv(orders))
+    analyst.drop(csv(orders.assign(**further), "newer.csv"))
     analyst.take(files.open_files, analyst.undecided.sources, analyst.undecided.replaced)
-    assert [source.name for source in analyst.workspace.sources] == ["people.csv", "orders.csv"]
+    assert [source.name for source in analyst.workspace.sources] == ["people.csv", "newer.csv"]
     assert str(analyst.segmentation.customers.as_of) == "2025-12-31" and "Mine" in analyst.members
-    assert all(words in analyst.said for words in ("Skew handling: Log", "(K): 4", "also changed “As-of date”"))
+    assert all(words in analyst.said for words in ("Skew handling: Log", "(K): 4", "also cleared “As-of date”"))
 
 
 def test_a_file_of_another_kind_starts_afresh_and_says_what_stays(orders, table):
@@ -101,7 +106,7 @@ def test_a_file_of_another_kind_starts_afresh_and_says_what_stays(orders, table)
     analyst.change(contact_cost=0.4)
     analyst.take(files.open_files, [csv(table, "table.csv")], analyst.workspace.sources)
     assert analyst.recipe.options() == {"contact_cost": 0.4}
-    assert "do not carry over" in analyst.said and "Cost per contact: 0.4" in analyst.said
+    assert "stay behind with" in analyst.said and "Cost per contact: 0.4" in analyst.said
 
 
 def test_a_sample_says_what_it_closed_and_undo_brings_it_back(orders):
@@ -150,3 +155,35 @@ def test_a_customer_table_in_two_parts_is_one_table(table):
     analyst = opened(csv(table[:300]))
     analyst.drop(csv(table[300:], "rest.csv"))
     pd.testing.assert_frame_equal(analyst.segmentation.frame(), sg.segment(csv(table)).customers)
+
+
+def test_a_link_that_is_complete_at_last_does_not_replace_newer_work(orders, people):
+    link = Link(Recipe().changed(k=3, names={1: "Theirs"}), mark=file_mark([people, csv(orders)]))
+    analyst = Analyst(History(Workspace(awaited=link)))
+    analyst.drop(csv(orders))
+    assert analyst.workspace.link == link
+    analyst.take(choices.rename, 2, "Mine")
+    analyst.drop(people)
+    assert "Mine" in analyst.members and "Your choices were kept" in analyst.said
+    assert linking.is_complete(analyst.workspace)
+    analyst.take(linking.follow_link, link)
+    assert analyst.recipe == link.recipe
+
+
+def test_a_corrected_part_takes_the_place_of_its_namesake_alone(orders):
+    first, second = orders[orders.order_date < "2025"], orders[orders.order_date >= "2025"]
+    analyst = opened(csv(first, "2024.csv"), csv(second, "2025.csv"))
+    analyst.drop(csv(second[5:], "2025.csv"))
+    assert [source.name for source in analyst.undecided.replaced] == ["2025.csv"]
+
+
+def test_removing_a_file_says_what_goes_with_it_and_what_stays(orders, shop, table):
+    consents = csv(shop[["customer_id", "accepts_marketing"]].dropna().drop_duplicates("customer_id"), "consent.csv")
+    analyst = at_work(csv(orders), consents)
+    analyst.take(further_files.suppress, [csv(shop[["customer_id"]].dropna()[:9], "gone.csv")])
+    analyst.take(files.remove, consents)
+    assert "no longer read from “accepts_marketing”" in analyst.said
+    analyst.take(files.remove, *analyst.workspace.sources)
+    assert "stay behind with" in analyst.said
+    analyst.drop(csv(table))
+    assert analyst.said == "The people in “gone.csv” are still suppressed."

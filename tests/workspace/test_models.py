@@ -42,6 +42,14 @@ def test_own_names_and_k_come_back_after_a_model(shop, saved, back):
     assert downloads(analyst.workspace) == before
 
 
+def test_the_segments_to_contact_outlast_loading_a_model(shop):
+    analyst = opened(csv(shop))
+    analyst.take(choices.aim, [4])
+    lists = downloads(analyst.workspace)[2]
+    analyst.take(models.load, model_file(sg.segment(csv(shop))))
+    assert analyst.segmentation.is_scored and downloads(analyst.workspace)[2] == lists
+
+
 def test_an_answer_given_under_a_model_outlasts_it(shop, saved):
     analyst = at_work(shop)
     analyst.take(models.load, saved)

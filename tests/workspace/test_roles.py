@@ -3,7 +3,7 @@ import pytest
 
 import segmentation as sg
 from segmentation.workspace import choices, models, roles
-from tests.analyst import csv, model_file, opened
+from tests.analyst import csv, downloads, model_file, opened
 from tests.helpers import refuses
 
 
@@ -45,8 +45,28 @@ def test_a_currency_answer_ends_with_its_column(shop, answer):
     analyst = opened(csv(mixed))
     analyst.change(**answer)
     analyst.take(roles.choose_column, "currency", "payout")
-    assert analyst.recipe.options() == {"currency": "payout"} and "also changed" in analyst.said
+    assert analyst.recipe.options() == {"currency": "payout"} and "also cleared" in analyst.said
     assert analyst.workspace.problem() is None
+    analyst.take(roles.choose_column, "currency", "currency")
+    assert analyst.recipe.options() == {"currency": "currency"} | answer and "brought back" in analyst.said
+
+
+@pytest.mark.parametrize(
+    "trip",
+    [
+        [(roles.choose_column, "amount", "cost"), (roles.choose_column, "amount", "amount")],
+        [(choices.change, {"kind": "customers"}), (choices.change, {"kind": "orders"})],
+    ],
+    ids=["a role", "the kind of file"],
+)
+def test_features_and_narrowing_come_back_with_their_columns(shop, trip):
+    analyst = opened(csv(shop))
+    analyst.change(features=["monetary", "frequency", "profit"], where={"profit": "0.."})
+    before = downloads(analyst.workspace)
+    analyst.take(*trip[0])
+    assert not analyst.recipe.exporting.where
+    analyst.take(*trip[1])
+    assert downloads(analyst.workspace)[::2] == before[::2]
 
 
 def test_a_currency_that_no_row_has_is_a_question_with_answers(shop):
@@ -67,6 +87,7 @@ def test_a_role_in_a_customer_table_takes_out_only_the_feature_that_is_gone(tabl
         ({"sums": {"amount": ["amount", "cost"]}}, "already has a column “amount”"),
         ({"as_of": "2001-01-01"}, "No order falls in the chosen dates"),
         ({"rates": {"GBP": "abc"}}, "“GBP” cannot be 'abc'. Give a number."),
+        ({"rates": {"GBP": "1.080,5"}}, "'1.080,5'. Write it without a thousands mark."),
         ({"rates": {"GBP": "0"}}, "Give a number above 0."),
         ({"rates": {"GBP": "1,085"}}, "cannot be '1,085'. Write 1.085 or 1085."),
     ],
