@@ -65,6 +65,8 @@ def _session(visitor: Visitor, path: Path) -> dict[str, float]:
     visitor.unfold("Rename")
     for name in "ABC":
         note("A renamed segment", lambda name=name: visitor.type("Segment 1", name))
+    for _ in range(3):
+        note("Undo", lambda: visitor.click("Undo"))
     for tab in ("Scatter", "Customers"):
         note(f"First visit to {tab}", lambda tab=tab: visitor.click(tab, "tab"))
     visitor.go("Campaign")

@@ -10,7 +10,7 @@ from segmentation.features.grouping import wants_outlook
 from segmentation.recipe import MODEL_STAGES, OPTIONS, ROLES, Recipe
 from segmentation.schema.roles import Roles
 from segmentation.study.decisions import Decision, Decisions
-from segmentation.wording import listing, quoted
+from segmentation.wording import label, listing, quoted
 from segmentation.workspace import titles
 from segmentation.workspace.state import Dropped, Step, Workspace
 
@@ -33,7 +33,8 @@ def change(before: Workspace, options: Mapping[str, Any], title: str = "") -> St
 def change_entry(before: Workspace, option: str, key: str, value: Any) -> Step:
     """One entry of an option that maps columns or values to choices. None takes it out."""
     entries = before.recipe.value_of(option) | {key: value}
-    title = f"changing {quoted(OPTIONS[option].label)} for {quoted(key, 30)}"
+    shown = key if option == "statuses" else before.recipe.wording.labels.get(key) or label(key)
+    title = f"changing {quoted(OPTIONS[option].label)} for {quoted(shown, 30)}"
     return change(before, {option: {name: each for name, each in entries.items() if each is not None}}, title)
 
 

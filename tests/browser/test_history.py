@@ -1,6 +1,7 @@
 """No click costs the analyst their work, and none applies what they did not ask for."""
 
 import re
+import zipfile
 
 import pandas as pd
 import pytest
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 import segmentation as sg
 from tests.browser.visitor import Visitor
 
-# Each race was lost in a quarter to a half of the tries.
+# Without its guard, each race is lost in about three of ten tries.
 TRIES = 15
 
 
@@ -112,6 +113,33 @@ def test_a_typed_date_reaches_the_very_next_download(browser, server, shop, shop
             model.movement(shop_file, day, "2025-12-31").frame().from_spend.sum()
         )
         visitor.settle()
+
+
+def test_a_click_on_any_other_widget_reaches_the_very_next_download(browser, server):
+    visitor = Visitor(browser, server.url + "/campaign?sample=shop")
+    page = visitor.page
+    visitor.unfold("Columns and format")
+
+    def lists():
+        with zipfile.ZipFile(visitor.download("Lists")) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    def choose_a_segment():
+        visitor.choose("Segments to contact", "1. ", settles=False)
+        page.keyboard.press("Escape")
+
+    stepper = page.get_by_test_id("stNumberInput").filter(has_text="Control group")
+    for edit in (
+        stepper.get_by_test_id("stNumberInputStepUp").click,
+        lambda: stepper.get_by_role("spinbutton").press("ArrowUp"),
+        page.get_by_text("Semicolons and decimal commas").click,
+        choose_a_segment,
+    ):
+        before = lists()
+        edit()
+        at_once = lists()
+        visitor.settle()
+        assert before != at_once == lists()
 
 
 def test_a_date_that_is_refused_holds_the_download_back(browser, server):

@@ -101,7 +101,7 @@ class Visitor:
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
         self.settle()
 
-    def choose(self, label, option):
+    def choose(self, label, option, settles=True):
         """A list closes when the page moves under it, as while a section unfolds. A person would open it again."""
         box = self.page.get_by_role("combobox", name=label).first
         for tries_left in reversed(range(10)):
@@ -116,7 +116,8 @@ class Visitor:
                 if not tries_left:
                     raise
                 self.page.keyboard.press("Escape")
-        self.settle()
+        if settles:
+            self.settle()
 
     def type(self, label, text):
         self.page.get_by_role("textbox", name=label, exact=True).fill(text)
