@@ -17,22 +17,18 @@ from segmentation.export.delimited import to_csv
 from tests.browser.visitor import Visitor, chromium, serve
 
 _WATCH = """() => {
-  const app = document.querySelector('[data-testid=stApp]');
-  window.run = new Promise(done => {
-    let start;
-    new MutationObserver((_, observer) => {
-      if (app.dataset.testScriptState !== 'notRunning') start ??= performance.now();
-      else if (start) { observer.disconnect(); done(performance.now() - start); }
-    }).observe(app, {attributeFilter: ['data-test-script-state']});
-  });
+  window.changes = [];
+  window.observer?.disconnect();
+  window.observer = new MutationObserver(() => changes.push(performance.now()));
+  observer.observe(document.querySelector('[data-testid=stApp]'), {attributeFilter: ['data-test-script-state']});
 }"""
 
 
-def _seconds(visitor: Visitor, act: Callable[[], None]) -> float:
-    """From the browser asking for a run until it has the whole page."""
+def _seconds(visitor: Visitor, act: Callable[[], object]) -> float:
+    """From the start of the first run until the browser has the whole page. A run too short to be drawn is 0."""
     visitor.page.evaluate(_WATCH)
     act()
-    return visitor.page.evaluate("window.run") / 1000
+    return visitor.page.evaluate("changes.length && changes.at(-1) - changes[0]") / 1000
 
 
 def responsiveness(data: Data) -> None:
@@ -63,7 +59,7 @@ def _session(visitor: Visitor, path: Path) -> dict[str, float]:
         )
     visitor.go("Segments")
     visitor.unfold("Rename")
-    for name in "ABC":
+    for name in "ABCD":
         note("A renamed segment", lambda name=name: visitor.type("Segment 1", name))
     for _ in range(3):
         note("Undo", lambda: visitor.click("Undo"))

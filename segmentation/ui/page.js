@@ -65,7 +65,7 @@ if (!window.isSetUp) {
 
   const listen = (type, listener) => document.addEventListener(type, listener, true);
   for (const type of ["beforeinput", "input", "keydown"])
-    listen(type, (event) => (hasTyped ||= event.target.matches?.("input, textarea, [role=spinbutton]")));
+    listen(type, (event) => (hasTyped ||= event.target.matches?.("input:not([type=file]), textarea, [role=spinbutton]")));
   // The new value may move the button away before it is released, so the press is what counts.
   let pressed = null;
   listen("mousedown", (event) => {

@@ -98,7 +98,10 @@ class Visitor:
         self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        link = self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+        link.click()
+        # After typing, the click waits for the server's answer.
+        expect(link).to_have_attribute("aria-current", "page")
         self.settle()
 
     def choose(self, label, option, settles=True):
