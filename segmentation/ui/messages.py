@@ -32,13 +32,8 @@ def error_boundary(key: str = "page", answer: Answer = change) -> Iterator[None]
         _show(error, key, answer)
     except Exception as error:
         log_fault(error)
-        _show(
-            SegmentationError(
-                "Something went wrong that should not have.",
-                "Your file is unharmed. Undo the last change, or try another setting.",
-            ),
-            key,
-        )
+        advice = "Your file is unharmed. Undo the last change, or try another setting."
+        st.error(f"**Something went wrong that should not have.**\n\n{advice}", icon=":material/error:")
 
 
 def notes(found: Iterable[Note], key: str, answer: Answer = change) -> None:

@@ -136,6 +136,8 @@ def what_moved(before: Workspace, after: Workspace) -> list[str]:
     remarks = []
     if newly := [title for title in is_aside if title not in was_aside]:
         remarks.append(f"Set aside until the segments fit again: {listing(newly, most=3)}.")
+    if before.recipe.exporting.target and any(each.kind == "target" for each in after.aside):
+        remarks.append("Until then, the lists hold every segment.")
     if back := [title for title in was_aside if title not in is_aside and title in kept]:
         remarks.append(f"Back in use: {listing(back, most=3)}.")
     if after.decisions and after.recipe.exporting.target and _is_regrouped(before, after):

@@ -114,7 +114,7 @@ class Workspace:
 
     @property
     def link(self) -> Link | None:
-        if not self.opened or (self.awaited and self.recipe == self.linked):
+        if not self.opened or (self.awaited and (self.awaited.sample, self.linked) == (self.sample, self.recipe)):
             return self.awaited
         return Link.to(self.recipe, self.sample, self.mark, self.model_mark, suppresses=bool(self.suppressed))
 

@@ -19,7 +19,7 @@ from segmentation.reading.column import Column
 from segmentation.reading.dates import parse_dates
 from segmentation.reading.numbers import parse_numbers
 from segmentation.recipe import Recipe
-from segmentation.ui import link
+from segmentation.workspace import link
 from tests.helpers import ROOT, read, source
 from tests.reading.test_table import SAME
 from tests.schema.test_presets import SHOPS

@@ -187,3 +187,19 @@ def test_removing_a_file_says_what_goes_with_it_and_what_stays(orders, shop, tab
     assert "stay behind with" in analyst.said
     analyst.drop(csv(table))
     assert analyst.said == "The people in “gone.csv” are still suppressed."
+
+
+def test_a_sample_has_its_own_address_while_a_link_is_awaited(orders):
+    analyst = Analyst(History(Workspace(awaited=Link(Recipe(), mark="0a1b2c3d"))))
+    analyst.drop(csv(orders))
+    analyst.take(files.open_sample, "iris")
+    assert analyst.workspace.link.query() == {"sample": "iris"}
+
+
+def test_segments_to_contact_that_another_shop_lacks_are_set_aside_aloud(orders):
+    analyst = opened(csv(orders))
+    analyst.take(choices.aim, [1])
+    analyst.take(
+        files.open_files, [csv(orders.assign(customer_id="X" + orders.customer_id))], analyst.workspace.sources
+    )
+    assert not analyst.recipe.exporting.target and "the lists hold every segment" in analyst.said
