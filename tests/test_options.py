@@ -15,7 +15,10 @@ def test_one_declaration_reaches_python_and_the_command_line():
     flags = {each.name for command in ("segment", "measure") for each in program.commands[command].params}
     for name, option in OPTIONS.items():
         assert (name in flags) == bool(option.flags)
-        assert option.help and option.place
+        assert option.help and option.place != ""
+    # These are answered by a question's buttons, so no error may send the analyst to a control.
+    without_control = {name for name, option in OPTIONS.items() if option.place is None}
+    assert without_control == {"only_currency", "rates", "blank_currency", "columns", "join"}
         if name in Measuring.model_fields:
             assert name in inspect.signature(sg.measure).parameters
             continue

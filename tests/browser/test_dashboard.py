@@ -188,6 +188,8 @@ def test_on_a_phone_the_menu_closes_after_a_choice(browser, server):
 def test_a_label_typed_by_keyboard_in_the_table_of_columns_reaches_the_names(browser, server):
     visitor = Visitor(browser, server.url + "/prepare?sample=iris&prepare=Columns")
     visitor.page.locator(".dvn-scroller").click(position={"x": 40, "y": 52})
+    # The grid takes the focus a frame after the click, and a key before that is lost.
+    expect(visitor.page.locator("canvas:focus-within")).to_have_count(1)
     for key in ("ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
         visitor.page.keyboard.press(key)
         visitor.page.wait_for_timeout(200)
