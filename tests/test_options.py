@@ -16,14 +16,16 @@ def test_one_declaration_reaches_python_and_the_command_line():
     for name, option in OPTIONS.items():
         assert (name in flags) == bool(option.flags)
         assert option.help and option.place != ""
-    # These are answered by a question's buttons, so no error may send the analyst to a control.
-    without_control = {name for name, option in OPTIONS.items() if option.place is None}
-    assert without_control == {"only_currency", "rates", "blank_currency", "columns", "join"}
         if name in Measuring.model_fields:
             assert name in inspect.signature(sg.measure).parameters
             continue
         assert (keywords[name].default, keywords[name].annotation) == (option.default, option.annotation)
         assert f"{name}: {option.label}" in sg.segment.__doc__
+
+
+def test_only_the_options_that_a_question_settles_have_no_control():
+    without_control = {name for name, option in OPTIONS.items() if option.place is None}
+    assert without_control == {"only_currency", "rates", "blank_currency", "columns", "join"}
 
 
 def test_each_interface_words_an_error_in_its_own_way():
