@@ -11,9 +11,11 @@ from segmentation.wording import sentence, shortened
 def dock(session: Session) -> None:
     done, undone = session.history.done, session.history.undone
     with st.container(key="dock", gap="xsmall", horizontal_alignment="right"):
+        # Always there, or a new message would move the buttons and leave their old copy until the page is drawn.
+        slot = st.empty()
         if session.messages:
             is_refusal = any(message.warning for message in session.messages)
-            with st.container(key="dock-refusal" if is_refusal else "dock-remark", horizontal=True, wrap=False):
+            with slot.container(key="dock-refusal" if is_refusal else "dock-remark", horizontal=True, wrap=False):
                 say(" ".join(message.text for message in session.messages), role="alert")
                 st.button("OK", key="dismiss", on_click=session.messages.clear)
         if not (done or undone):
