@@ -63,7 +63,7 @@ def _with_implied(recipe: Recipe, options: Mapping[str, Any]) -> Recipe:
 def _read_anew(before: Workspace, after: Workspace, asked: Collection[str]) -> Workspace:
     """Without the choices whose column is gone. Refused if that leaves a readable file unreadable."""
     had_columns = set() if before.problem() else set(before.study.customers(before.recipe.reading).columns)
-    old, new = _roles(before), _roles(after)
+    old, new = _roles_if_any(before), _roles_if_any(after)
     if old and new and old != new:
         after = replace(after, recipe=_for_other_roles(after, old, new, asked))
     if error := after.problem():
@@ -80,9 +80,9 @@ def _read_anew(before: Workspace, after: Workspace, asked: Collection[str]) -> W
     return replace(after, dropped=(*(each for each in after.dropped if each.roles not in (old, new)), dropped))
 
 
-def _roles(workspace: Workspace) -> Roles | None:
+def _roles_if_any(workspace: Workspace) -> Roles | None:
     try:
-        return workspace.study.data.roles(workspace.recipe.reading)
+        return workspace.roles
     except SegmentationError:
         return None
 

@@ -125,7 +125,7 @@ def _still_in_force(after: Workspace) -> list[str]:
 
 def _lost_consent(before: Workspace, after: Workspace) -> str:
     with suppress(SegmentationError):
-        old, new = (each.study.data.roles(each.recipe.reading).consents for each in (before, after))
+        old, new = before.roles.consents, after.roles.consents
         if lost := [name for name in old if name not in new]:
             return f"Consent is no longer read from {listing(map(quoted, lost))}, so the lists can hold more people."
     return ""

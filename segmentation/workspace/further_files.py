@@ -1,6 +1,7 @@
 """The steps for files beside the open ones: an earlier table, people to suppress, and a past campaign."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextlib import suppress as ignoring
 from dataclasses import replace
 from typing import Any
@@ -38,10 +39,8 @@ def compare_with(before: Workspace, earlier: Sequence[Source]) -> Step:
 
 
 def suppress(before: Workspace, files: Sequence[Source]) -> Step:
-    try:
+    with _refusing(files):
         check_suppressed(before.study, before.recipe, files)
-    except SegmentationError as error:
-        raise _refused(files, error) from None
     after = before.with_further_files(before.study.earlier, (*before.suppressed, *files))
     return Step(f"suppressing {names_of(files)}", after)
 
@@ -52,11 +51,8 @@ def stop_suppressing(before: Workspace) -> Step:
 
 def open_groups(before: Workspace, files: Sequence[Source]) -> Step:
     (groups,), campaign = files, _own_campaign(before)
-    try:
-        with ignoring(Question):
-            read_groups(groups, None, before.limits)
-    except SegmentationError as error:
-        raise _refused(files, error) from None
+    with _refusing(files), ignoring(Question):
+        read_groups(groups, None, before.limits)
     # These were answers about the earlier groups.
     campaign = replace(campaign, groups=groups, answers=campaign.answers.without("held_since", "control_group"))
     return Step(f"opening {names_of(files)}", before.with_data(campaign=campaign))
@@ -66,17 +62,14 @@ def open_outcomes(before: Workspace, files: Sequence[Source]) -> Step:
     """A newer export is read as the open file was, as far as it has the same columns."""
     campaign, reading, plan = _own_campaign(before), before.recipe.reading, None
     answers = Recipe(measuring=campaign.answers.measuring)
-    if before.has_own_files and not before.problem() and before.study.data.roles(reading).kind == "orders":
+    if before.has_own_files and not before.problem() and before.roles.kind == "orders":
         plan = before.study.customers(reading).plan
         answers = answers.changed(
             **{name: getattr(reading, name) for name in ("join", "sums", "keep_last", "encoding")}
         )
     orders = Dataset(files, plan, before.limits, Cache(before.watcher))
-    try:
-        with ignoring(Question):
-            orders.order_log(answers.changed(kind="orders").reading)
-    except SegmentationError as error:
-        raise _refused(files, error) from None
+    with _refusing(files), ignoring(Question):
+        orders.order_log(answers.changed(kind="orders").reading)
     campaign = replace(campaign, orders=orders, answers=answers)
     return Step(f"opening {names_of(files)}", before.with_data(campaign=campaign))
 
@@ -97,6 +90,14 @@ def close_campaign(before: Workspace) -> Step:
 
 def _own_campaign(workspace: Workspace) -> Campaign:
     return Campaign() if workspace.campaign.example else workspace.campaign
+
+
+@contextmanager
+def _refusing(files: Sequence[Source]) -> Iterator[None]:
+    try:
+        yield
+    except SegmentationError as error:
+        raise _refused(files, error) from None
 
 
 def _refused(files: Sequence[Source], error: SegmentationError) -> SegmentationError:

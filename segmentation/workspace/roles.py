@@ -29,14 +29,14 @@ def consents_of(recipe: Recipe, roles: Roles) -> list[str]:
 
 def choose_column(before: Workspace, role: str, column: str | None) -> Step:
     """None says that the file has no such column. Roles that the user has not given are guessed again around it."""
-    roles = _roles(before)
-    options = _taking(before.recipe, roles, role, column) if column else {role: ""}
+    options = _taking(before.recipe, before.roles, role, column) if column else {role: ""}
+    # The role comes first, to give the step its title.
     return change(before, {role: None} | options)
 
 
 def give_role(before: Workspace, column: str, role: str | None) -> Step:
     """None leaves the column without a role."""
-    recipe, roles = before.recipe, _roles(before)
+    recipe, roles = before.recipe, before.roles
     options: dict[str, Any] = {each: None for each in roles.labels if column_of(recipe, roles, each) == column}
     if role == CONSENT or column in consents_of(recipe, roles):
         others = [name for name in consents_of(recipe, roles) if name != column]
@@ -49,11 +49,7 @@ def give_role(before: Workspace, column: str, role: str | None) -> Step:
 
 
 def choose_consents(before: Workspace, columns: list[str]) -> Step:
-    return change(before, _consent_options(before.recipe, _roles(before), columns), "changing the consent columns")
-
-
-def _roles(workspace: Workspace) -> Roles:
-    return workspace.study.data.roles(workspace.recipe.reading)
+    return change(before, _consent_options(before.recipe, before.roles, columns), "changing the consent columns")
 
 
 def _taking(recipe: Recipe, roles: Roles, role: str, column: str) -> dict[str, Any]:

@@ -80,6 +80,10 @@ class Workspace:
         return self.study.segmentation(self.recipe)
 
     @property
+    def roles(self) -> Roles:
+        return self.study.data.roles(self.recipe.reading)
+
+    @property
     def saved(self) -> Model | None:
         return self.loaded.model if self.loaded else None
 
