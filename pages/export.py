@@ -11,7 +11,7 @@ from segmentation.ui import frame, messages, models, widgets
 from segmentation.ui.controls import option
 from segmentation.ui.sql import sql_form
 from segmentation.ui.text import heading, safe
-from segmentation.wording import count, listing
+from segmentation.wording import count
 from segmentation.workspace.reporting import report_of
 
 session = frame.enter_with_data("Export")
@@ -41,13 +41,8 @@ def tables() -> None:
 
 
 def documents() -> None:
-    included = listing(section.topic for section in report.sections if section.topic)
-    heading(
-        "For the meeting",
-        f"They include {included}."
-        if included
-        else "A campaign, Who moved and Backtest join them once you have opened those.",
-    )
+    heading("For the meeting", "The slides open with what to do. The web report and the workbook hold every part.")
+    option("slides", shown=report.shown_topics(), words=report.possible_topics(), wrap=True)
     for error in left_out:
         st.info(safe(f"One part is left out. {error.problem}"))
     with st.container(horizontal=True):

@@ -7,10 +7,11 @@ import streamlit as st
 
 from segmentation.analyses import outlook
 from segmentation.analyses.backtest import BacktestSection, beside_today, usual_days
-from segmentation.analyses.cohorts import cohorts
+from segmentation.analyses.cohorts import CohortsSection, cohorts
 from segmentation.analyses.history import match_table, month_by_month, monthly_sizes
 from segmentation.analyses.movement import (
     DEPARTED,
+    DIRECTIONS,
     NEWCOMER,
     Movement,
     movement,
@@ -43,20 +44,16 @@ def who_moved() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(f"Compared with {listing(source.name for source in study.earlier)}.")
                 st.button("Remove the earlier file", on_click=session.taking(compare_with, ()))
-        if moved := movement(study, session.recipe):
-            show(moved)
+            show(movement(study, session.recipe))
         return
     start = study.data.order_log(session.recipe.reading).first_day
     if start == as_of:
         say("All orders are from one day, so nobody can have moved.")
         return
-    if session.recipe.reviewing.moved_from is None:
-        session.settle(moved_from=usual_start(study, session.recipe))
     with st.container(horizontal=True):
-        option("moved_from", min_value=start, max_value=as_of, width=180)
+        option("moved_from", shown=usual_start(study, session.recipe), min_value=start, max_value=as_of, width=180)
         option("moved_to", shown=as_of, min_value=start, max_value=as_of, width=180)
-    if moved := movement(study, session.recipe):
-        show(moved)
+    show(movement(study, session.recipe))
 
 
 def show(moved: Movement) -> None:
@@ -75,7 +72,9 @@ def show(moved: Movement) -> None:
             pick("Were", "were", dict(enumerate(moved.names(NEWCOMER))), usual[0]),
             pick("Are now", "are", dict(enumerate(moved.names(DEPARTED))), usual[1]),
         )
-    download_to_contact(moved.frame(cell), "movers.csv", cell)
+        ways = {None: "Any"} | DIRECTIONS
+        direction = pick("Direction", f"direction-{cell}", ways, moved.of_note if cell == usual else None, width=160)
+    download_to_contact(moved.frame(cell, direction), "movers.csv", cell, direction)
     widgets.download("Download every move, for your records", "movement.csv", lambda: to_csv(moved.frame()))
 
 
@@ -89,7 +88,7 @@ def by_month() -> None:
 
 def first_months() -> None:
     found = cohorts(study, session.recipe)
-    widgets.draw(*filter(None, [found.second_order_chart(), found.chart()]))
+    widgets.draw(*CohortsSection(found).blocks())
     widgets.download("Download the cohorts", "cohorts.csv", lambda: to_csv(found.table))
 
 
@@ -97,13 +96,8 @@ def prediction() -> None:
     days = session.recipe.reviewing.backtest_days or usual_days(study, session.recipe)
     option("backtest_days", shown=days, width=200)
     test = beside_today(study, session.recipe, days)
-    session.settle(backtest_days=days)
     with st.container(border=True):
-        heading(
-            test.sentence(),
-            "These segments were made from earlier orders only. "
-            "One that matches a segment of today has its number and colour.",
-        )
+        heading(test.sentence(), test.method())
     widgets.draw(*BacktestSection(test).charts())
     widgets.download("Download the figures", "backtest.csv", lambda: to_csv(test.table.round(4)))
 

@@ -7,14 +7,14 @@ import streamlit as st
 from segmentation.analyses import features as preparing
 from segmentation.analyses.columns import mix_columns, with_features
 from segmentation.analyses.method_views import chosen_method
-from segmentation.analyses.skew_options import compare_skews
+from segmentation.analyses.skew_options import compare_skews, skew_in_use
 from segmentation.errors import SegmentationError
 from segmentation.recipe import OPTIONS, SKEWS
 from segmentation.ui import frame, messages, widgets
 from segmentation.ui.columns import column_editor
 from segmentation.ui.controls import control, in_words, option, pick
 from segmentation.ui.text import heading, safe, say
-from segmentation.wording import percent, quoted
+from segmentation.wording import quoted
 from segmentation.workspace.choices import change, change_entry
 
 session = frame.enter_with_data("Prepare")
@@ -64,33 +64,25 @@ def shapes() -> None:
 
 
 def skew_options() -> None:
-    k = study.k(recipe)
-    say(
-        f"The sizes of {k} segments under each option. Silhouettes are left out on purpose: each option measures "
-        "distance differently, so they are not comparable across options."
-    )
-    grid = st.grid(6, min_column_width=160)
-    for outcome in compare_skews(study, recipe, k):
-        in_use = (
-            outcome.skew == ("none" if recipe.preparing.purpose == "unusual" else recipe.preparing.skew)
-            and not recipe.preparing.skews
-        )
+    k, in_use = study.k(recipe), skew_in_use(recipe)
+    compared = compare_skews(study, recipe, k)
+    heading(compared.headline(), compared.reason())
+    grid = st.grid(3, min_column_width=330)
+    for group in compared.groups:
+        used = next((outcome for outcome in group if outcome.skew == in_use), None)
+        shown = used or group[0]
         with grid.container(border=True, gap="xsmall", height="stretch"):
-            say(SKEWS[outcome.skew].removesuffix(" normal scores"), "heading")
-            widgets.plot(outcome.pie(in_use), f"Segment sizes with {SKEWS[outcome.skew]}", f"pie-{outcome.skew}")
-            st.caption(
-                f"Smallest {safe(percent(outcome.shares.min()))}  \nBalance {outcome.balance:.2f}  \nStability "
-                f"{outcome.stability:.2f}  \nWorst skewness {outcome.worst_skewness:z.1f}"
-            )
+            heading(group[0].title, compared.verdict(group))
+            widgets.plot(shown.chart(), f"Shares of customers with {shown.title}", f"sizes-{shown.skew}")
             st.button(
-                "In use" if in_use else "Use this",
-                key=f"use-{outcome.skew}",
-                disabled=in_use,
+                f"In use: {shown.title}" if used else "Use this",
+                key=f"use-{shown.skew}",
+                type="primary" if group[0] is compared.best else "secondary",
+                disabled=bool(used),
                 width="stretch",
                 on_click=session.change,
-                kwargs={"skew": outcome.skew, "skews": {}, "purpose": "divide", "k": k},
+                kwargs={"skew": shown.skew, "skews": {}, "purpose": "divide", "k": k},
             )
-    st.caption("Balance is 1 when all segments have the same size. Stability above 0.7 is reproducible.")
 
 
 def weights() -> None:

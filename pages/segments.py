@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from segmentation.analyses import distributions, outlook, profit, slipping, traits
+from segmentation.analyses import distributions, outlook, products, profit, slipping, traits
 from segmentation.analyses.health import health_checks
 from segmentation.analyses.members import unusual_accounts
 from segmentation.analyses.overview import overview
 from segmentation.analyses.profiles import profile_map, profile_table
 from segmentation.export.delimited import to_csv
-from segmentation.presentation.section import Facts
 from segmentation.recipe import LONGEST_NAME
 from segmentation.ui import frame, messages, widgets
 from segmentation.ui.consent import download_to_contact
@@ -23,7 +22,11 @@ session = frame.enter_with_data("Segments")
 study, recipe, segmentation = session.study, session.recipe, session.segmentation
 segments, measures = overview(study, recipe), segmentation.placed.measures
 ahead, earned = outlook.section(study, recipe), profit.section(study, recipe)
-described = traits.section(study, recipe)
+described, offered, late = (
+    traits.section(study, recipe),
+    products.products(study, recipe),
+    slipping.section(study, recipe),
+)
 
 
 def edit() -> None:
@@ -85,16 +88,24 @@ def unusual() -> None:
 
 
 def overdue() -> None:
-    found = slipping.section(study, recipe)
-    assert found
+    assert late
     heading(
-        found.sentence(),
+        late.sentence(),
         "They ordered three times or more over at least four weeks, and are silent for twice their usual gap.",
     )
-    if len(found.customers):
-        shown = ["customer_id", "segment_name", "usual_gap_days", "days_overdue", "at_stake", "frequency", "monetary"]
-        widgets.customer_table(found.customers[shown], "Slipping customers", segmentation.customers)
-        download_to_contact(found.customers, "slipping.csv")
+    if len(late.customers):
+        shown = ["customer_id", "segment_name", "usual_gap_days", "days_overdue", "frequency", "monetary"]
+        shown += ["chance_to_buy", "expected_spend"]
+        widgets.customer_table(late.customers.filter(shown), "Slipping customers", segmentation.customers)
+        download_to_contact(late.customers, "slipping.csv")
+
+
+def offers() -> None:
+    assert offered
+    heading(offered.headline(), offered.check_sentence())
+    widgets.draw(*offered.details())
+    if offered.explanations():
+        download_to_contact(offered.with_customers(), "products.csv")
 
 
 def profiles() -> None:
@@ -142,10 +153,7 @@ def describe() -> None:
         widgets.chart(compared)
     else:
         say(described.sentence())
-    if len(sellers := described.best_sellers()):
-        heading("Best sellers", "With their share of the segment's spend. Postage and other add-ons are left out.")
-        widgets.draw(Facts(sellers))
-    column = pick("One column in detail", "describe", described.columns, width=320)
+    column = pick("One column in detail", "describe", described.labels, width=320)
     widgets.chart(described.column_chart(column))
     if as_label := described.as_existing_label(column):
         with st.expander("Compare as an existing label"):
@@ -155,7 +163,7 @@ def describe() -> None:
 
 def earnings() -> None:
     assert earned
-    widgets.draw(earned.charts() or earned.sentence())
+    widgets.draw(*filter(None, [earned.cause_charts()]), earned.charts() or earned.sentence())
     heading(earned.headline())
     if len(earned.losers):
         shown = earned.losers[list(dict.fromkeys(["customer_id", "segment_name", earned.profits.name, *earned.losers]))]
@@ -189,9 +197,10 @@ widgets.tabs(
     "look",
     {
         "Profiles": profiles,
-        **({"What sets them apart": describe} if described.columns else {}),
+        **({"What sets them apart": describe} if described.labels else {}),
+        **({"What to offer": offers} if offered else {}),
         **({"Profit": earnings} if earned else {}),
-        **({"Slipping customers": overdue} if ahead else {}),
+        **({"Slipping customers": overdue} if late else {}),
         "Scatter": scatter,
         "Customers": lambda: customer_finder(segments),
     },

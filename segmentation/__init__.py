@@ -14,6 +14,7 @@ __all__ = [
     "backtest",
     "cohorts",
     "compare_k",
+    "compare_skews",
     "fit_table",
     "load_model",
     "measure",

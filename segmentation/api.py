@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from segmentation.analyses import backtest as backtesting
+from segmentation.analyses import skew_options
 from segmentation.analyses.audience import audience
 from segmentation.analyses.campaign_result import CampaignResult, campaign_result
 from segmentation.analyses.cohorts import Cohorts
@@ -44,7 +45,7 @@ from segmentation.recipe import (
     Shaping,
     Wording,
 )
-from segmentation.report import Report
+from segmentation.report import ANALYSES, Report
 from segmentation.schema.roles import Roles
 from segmentation.study.study import Study, recipe_of
 
@@ -232,9 +233,7 @@ class Model:
                 "Movement needs two points in time.",
                 "Give a first and a last date with an order log, or two files without.",
             )
-        moved = movement(study, recipe)
-        assert moved
-        return moved
+        return movement(study, recipe)
 
     def sql(
         self, dialect: str, table: str, as_of: Date | None = None, use_rules: bool = False, outlook: bool = False
@@ -314,6 +313,16 @@ def compare_k(data: Data, stability: bool = True, **options: Any) -> pd.DataFram
     return sweep.table(stability)
 
 
+@takes_options(Reading, Wording, Preparing, Fitting)
+def compare_skews(data: Data, k: int | None = None, **options: Any) -> pd.DataFrame:
+    """One row per way of handling skew, with the recommended one first. Without `k`, the suggested number is used.
+
+    >>> sg.compare_skews("orders.csv")[["skew", "recommended", "same_as", "faults"]]  # doctest: +SKIP
+    """
+    study, recipe = Study(_sources(data)), Recipe().changed(k=k, **options)
+    return skew_options.compare_skews(study, recipe, study.k(recipe)).table()
+
+
 @takes_options(*_SEGMENTING, Exporting, Costs)
 def backtest(data: Data, days: int = 90, suppress: Data = (), **options: Any) -> Result:
     """Segments an order log as of `days` before its end. The customers gain `later_orders` and `later_spend`.
@@ -322,8 +331,8 @@ def backtest(data: Data, days: int = 90, suppress: Data = (), **options: Any) ->
     """
     study = Study(_sources(data), suppressed=_sources(suppress))
     test = backtesting.backtest(study, Recipe().changed(**options), days)
-    later = pd.DataFrame({"later_orders": test.later_orders, "later_spend": test.later_spend})
-    report = Report.of(study, test.recipe).with_section(backtesting.BacktestSection(test), later)
+    others = [analysis for analysis in ANALYSES if analysis is not backtesting.section]
+    report = Report.of(study, test.recipe, others).with_section(backtesting.BacktestSection(test, adds_columns=True))
     return Result(study, test.recipe, report, saves_model=False)
 
 

@@ -14,7 +14,22 @@ Skew = Literal["auto", "none", "log", "percentile", "quantile", "tukey"]
 Scale = Literal["standard", "minmax", "robust", "none"]
 Reduction = Literal["none", "pca", "varimax", "sparse"]
 State = Literal["counts", "refunded", "credit", "void"]
-Extra = Literal["distances", "membership"]
+Extra = Literal["products", "distances", "membership"]
+Topic = Literal[
+    "overview",
+    "segments",
+    "products",
+    "profit",
+    "plan",
+    "result",
+    "movement",
+    "backtest",
+    "cohorts",
+    "forecast",
+    "rules",
+    "k",
+    "method",
+]
 Kind = Literal["orders", "customers"]
 Decimal = Literal["point", "comma"]
 Per = Literal["line", "order"]
@@ -53,6 +68,21 @@ SKEWS = {
 }
 SCALES = {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"}
 REDUCTIONS = {"none": "None", "pca": "PCA", "varimax": "Varimax factors", "sparse": "Sparse PCA"}
+TOPICS: dict[Topic, str] = {
+    "overview": "Shares of customers and revenue",
+    "segments": "Each segment",
+    "products": "What to offer",
+    "profit": "Profit",
+    "plan": "Campaign plan",
+    "result": "Campaign result",
+    "movement": "Who moved",
+    "backtest": "Backtest",
+    "cohorts": "Cohorts",
+    "forecast": "Forecast check",
+    "rules": "Rules",
+    "k": "Why this many segments",
+    "method": "Method",
+}
 STATES = {"counts": "Counts", "refunded": "Fully refunded", "credit": "Is itself a refund", "void": "Does not count"}
 
 
@@ -553,7 +583,7 @@ class Naming(Record):
 
 
 class Reviewing(Record):
-    """What to look back at. Reports include a backtest or movement only when these are set."""
+    """What to look back at. Reports include a backtest or movement only when these are set, or `slides` asks."""
 
     place: ClassVar[str] = "on the Over time page"
 
@@ -626,10 +656,23 @@ class Exporting(Record):
     extras: Annotated[tuple[Extra, ...], _ONE_OR_MORE] = option(
         (),
         "Further columns",
-        "Further columns in the table of customers.",
-        words={"distances": "Distance to each centre", "membership": "A 0/1 column per segment"},
+        "Further columns in the table of customers. The products go into the lists too.",
+        words={
+            "products": "Next and new product",
+            "distances": "Distance to each centre",
+            "membership": "A 0/1 column per segment",
+        },
         unset="None",
-        metavar="distances,membership",
+        metavar="products,distances,membership",
+        place="on the Export page",
+    )
+    slides: Annotated[tuple[Topic, ...], _ONE_OR_MORE] | None = option(
+        None,
+        "In the slides",
+        "What follows the cover and what to do. Without a choice, the cohorts and the checks are left out.",
+        words=TOPICS,
+        unset="Only what to do",
+        metavar="A,B,C",
         place="on the Export page",
     )
     target: tuple[int, ...] = option(
@@ -689,6 +732,13 @@ class Exporting(Record):
     european: bool = option(
         False, "Semicolons and decimal commas, for European Excel", "Write the lists with semicolons and commas."
     )
+
+    @property
+    def asks_for_products(self) -> bool:
+        return "products" in self.extras
+
+    def asks_for(self, topic: Topic) -> bool:
+        return topic in (self.slides or ())
 
 
 class Recipe(Record):

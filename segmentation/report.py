@@ -10,10 +10,12 @@ from segmentation.analyses import (
     backtest,
     campaign_plan,
     choose_k,
+    cohorts,
     members,
     movement,
     outlook,
     overview,
+    products,
     profiles,
     profit,
     rules,
@@ -22,9 +24,10 @@ from segmentation.analyses import (
     traits,
 )
 from segmentation.analyses.overview import Overview
+from segmentation.data.columns import with_columns
 from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.section import Document, Section, Sheet
-from segmentation.recipe import Recipe
+from segmentation.recipe import TOPICS, Recipe, Topic
 from segmentation.study.study import Study
 
 # Gives its Section, or None where it has nothing to say.
@@ -34,27 +37,27 @@ ANALYSES: tuple[Analysis, ...] = (
     profiles.section,
     outlook.section,
     traits.section,
+    products.section,
     profit.section,
     slipping.section,
     members.section,
     campaign_plan.section,
     movement.section,
     backtest.section,
+    cohorts.section,
     rules.section,
     choose_k.section,
     settings.section,
 )
+_ON_REQUEST = ("cohorts", "forecast", "rules", "k")
 
 
 @dataclass(frozen=True)
 class Report:
-    """`more_columns` follow the usual ones in the table of customers."""
-
     overview: Overview
     recipe: Recipe
     source: str
     sections: tuple[Section, ...]
-    more_columns: pd.DataFrame | None = None
 
     @classmethod
     def of(cls, study: Study, recipe: Recipe, analyses: Iterable[Analysis] = ANALYSES) -> "Report":
@@ -65,18 +68,36 @@ class Report:
     def segmentation(self) -> Segmentation:
         return self.overview.segmentation
 
-    def with_section(self, section: Section, columns: pd.DataFrame | None = None) -> "Report":
-        return replace(self, sections=(*self.sections, section), more_columns=columns)
+    def with_section(self, section: Section) -> "Report":
+        return replace(self, sections=(*self.sections, section))
+
+    @property
+    def topics(self) -> tuple[Topic, ...]:
+        """Those of the slides."""
+        chosen = self.recipe.exporting.slides
+        return tuple(topic for topic in TOPICS if topic not in _ON_REQUEST) if chosen is None else chosen
+
+    def possible_topics(self) -> dict[Topic, str]:
+        """With their titles. An order log can be looked back at, whether or not it has been."""
+        present = {section.topic for section in self.sections}
+        if self.segmentation.customers.history_days:
+            present |= {"movement", "cohorts", *(["backtest"] if self.segmentation.customers.has_money else [])}
+        return {topic: title for topic, title in TOPICS.items() if topic in present}
+
+    def shown_topics(self) -> tuple[Topic, ...]:
+        return tuple(topic for topic in self.topics if any(section.topic == topic for section in self.sections))
 
     def document(self) -> Document:
         sections, band = (*self.sections, _CustomersSection(self)), [(c.share, c.colour) for c in self.overview.cards]
-        opening = self.overview.totals(), self.overview.opening_chart()
-        return Document("Customer segments", self.overview.scope(), self.source, sections, opening, band)
+        scope, totals = self.overview.scope(), self.overview.totals()
+        return Document("Customer segments", scope, self.source, sections, totals, band, self.topics)
 
     def customers(self) -> pd.DataFrame:
         """The columns of customers.csv."""
         frame = self.segmentation.frame(self.recipe.exporting.extras)
-        return frame if self.more_columns is None else frame.assign(**self.more_columns)
+        for columns in (section.columns() for section in self.sections):
+            frame = frame if columns is None else with_columns(frame, columns)
+        return frame
 
     def summary(self) -> dict[str, Any]:
         read = settings.reading_summary(self.segmentation.customers, self.segmentation.all_notes)

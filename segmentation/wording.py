@@ -18,6 +18,7 @@ _LABELS = {
     "days_between_orders": "Days between orders",
     "usual_gap_days": "Usual gap (days)",
     "Lineitem name": "Product",
+    "Lineitem sku": "SKU",
     "refund_share": "Share refunded",
 }
 
@@ -31,6 +32,8 @@ _ABBREVIATIONS = {
         "trx": "transactions",
         "txn": "transaction",
         "cnt": "count",
+        "kidhome": "kids at home",
+        "teenhome": "teens at home",
     },
 }
 _UNIT = r"\s*[(\[][^()\[\]]*[)\]]$"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from segmentation.analyses.consent import Consent, consent, reachable
 from segmentation.analyses.members import random_keys
+from segmentation.analyses.products import Products, products
 from segmentation.campaign.groups import Draw
 from segmentation.consent.rules import OR
 from segmentation.data.columns import RESERVED
@@ -28,12 +29,16 @@ TO = ".."
 
 @dataclass(frozen=True)
 class Audience:
-    """`reachable` marks each willing person once. While it is None, whatever needs a list raises the question."""
+    """`reachable` marks each willing person once. While it is None, whatever needs a list raises the question.
+
+    `products` are for the lists, if they were asked for.
+    """
 
     segmentation: Segmentation
     options: Exporting
     consent: Consent
     reachable: Mask | None
+    products: Products | None
 
     @property
     def customers(self) -> Customers:
@@ -209,4 +214,6 @@ def _as_text(cells: pd.Series) -> pd.Series:
 
 @remembered(key=lambda study, recipe: [*study.listed_key(recipe), recipe.exporting], keep=2)
 def audience(study: Study, recipe: Recipe) -> Audience:
-    return Audience(study.segmentation(recipe), recipe.exporting, consent(study, recipe), reachable(study, recipe))
+    offered = products(study, recipe) if recipe.exporting.asks_for_products else None
+    segmentation = study.segmentation(recipe)
+    return Audience(segmentation, recipe.exporting, consent(study, recipe), reachable(study, recipe), offered)

@@ -8,12 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segmentation.clustering.agreement import cross_table, overlaps
 from segmentation.clustering.rfm import fit_grid
 from segmentation.errors import SegmentationError
 from segmentation.evaluate.gains import Gains
-from segmentation.model.continuity import successors
-from segmentation.model.model import UNPLACED_COLOUR, Segment
 from segmentation.model.scoring import place
 from segmentation.model.segmentation import Segmentation
 from segmentation.outlook.outlook import FEWEST_BUYERS
@@ -39,21 +36,22 @@ _Z = 1.96
 
 @dataclass(frozen=True)
 class Backtest:
+    """`segmentation` was made from earlier orders alone, and gives the verdict.
+
+    `shown` is whose figures are listed: the same or, beside today's segments, those as they stood at the cut.
+    """
+
     segmentation: Segmentation
+    shown: Segmentation
     recipe: Recipe
     cut: dt.date
     days: int
     later_orders: Ints
     later_spend: Floats
-    # Today's segment that each of these corresponds to, where they are shown beside today's.
-    today: dict[int, Segment] | None = None
 
     @cached_property
     def _known(self) -> Floats:
-        """What ranked the placed customers at the cut."""
-        placed = self.segmentation.placed
-        column = "expected_spend" if self.segmentation.model.outlook else "monetary"
-        return placed.customers.frame[column].to_numpy()[placed.rows]
+        return _known(self.segmentation)
 
     @property
     def predicts(self) -> bool:
@@ -61,11 +59,15 @@ class Backtest:
         spend = self.later_spend[self.segmentation.placed.rows]
         return bool(self.gains.gini > 2.33 * spend.std() / abs(spend.mean() or 1) / np.sqrt(3 * len(spend)))
 
-    def look(self, segment: int) -> tuple[str, str]:
-        """A segment's title and colour. Beside today's segments, a number and a colour must mean the same."""
-        own = self.segmentation.model.segments[segment - 1]
-        match = own if self.today is None else self.today.get(segment)
-        return (f"{match.number}. {own.name}", match.colour) if match else (own.name, UNPLACED_COLOUR)
+    def looks(self) -> tuple[list[str], list[str]]:
+        """The titles and colours of the table's rows."""
+        segments = [self.shown.model.segments[number - 1] for number in self.table.segment]
+        return [segment.title for segment in segments], [segment.colour for segment in segments]
+
+    def method(self) -> str:
+        if self.shown is self.segmentation:
+            return f"The segments were made from the orders up to {day(self.cut)}."
+        return f"Customers were placed in today's segments by their orders up to {day(self.cut)}."
 
     @cached_property
     def gains(self) -> Gains:
@@ -81,7 +83,7 @@ class Backtest:
     @cached_property
     def table(self) -> pd.DataFrame:
         """Per segment, with 95 % intervals: Wilson's for the rate, the normal one for the mean."""
-        placed = self.segmentation.placed
+        placed = self.shown.placed
         later = (
             pd.DataFrame({"bought": self.later_orders > 0, "spend": self.later_spend})
             .iloc[placed.rows]
@@ -92,7 +94,7 @@ class Backtest:
         reach, error = _Z * np.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n**2)), _Z * later.spend.sem()
         table = pd.DataFrame(
             {
-                "name": pd.Series(self.segmentation.model.names).reindex(n.index),
+                "name": pd.Series(self.shown.model.names).reindex(n.index),
                 "customers": n,
                 "repurchase_rate": rate,
                 "repurchase_low": (middle - reach) / shrink,
@@ -112,8 +114,8 @@ class Backtest:
                 f"The segments of {day(self.cut)} foretold the next {count(self.days, 'day')} of spending no better "
                 "than chance. Use them to describe customers, not to predict."
             )
-        placed = self.segmentation.placed
-        promise = pd.Series(self._known).groupby(placed.labels[placed.rows]).mean()
+        placed = self.shown.placed
+        promise = pd.Series(_known(self.shown)).groupby(placed.labels[placed.rows]).mean()
         table = self.table.iloc[np.argsort(-promise.to_numpy(), kind="stable")]
         top = table.head(max(1, int((table.customers.cumsum() <= 0.25 * table.customers.sum()).sum())))
         who = listing(map(quoted, top.name)) if len(top) < 3 else f"The top {len(top)} segments"
@@ -136,7 +138,16 @@ class Backtest:
         if not self.predicts:
             return f"Their Gini of {ours:z.2f} is within the reach of chance. The ten-group RFM grid had {grid:z.2f}."
         how = "about as well as" if abs(ours - grid) < 0.01 else "better than" if ours > grid else "less well than"
-        return f"These segments sorted later revenue {how} the ten-group RFM grid (Gini {ours:.2f} against {grid:.2f})."
+        return (
+            f"Segments made from earlier orders alone sorted later revenue {how} the ten-group RFM grid "
+            f"(Gini {ours:.2f} against {grid:.2f})."
+        )
+
+
+def _known(segmentation: Segmentation) -> Floats:
+    """What ranked the placed customers at the cut."""
+    column = "expected_spend" if segmentation.model.outlook else "monetary"
+    return segmentation.customers.frame[column].to_numpy()[segmentation.placed.rows]
 
 
 def usual_days(study: Study, recipe: Recipe) -> int:
@@ -163,27 +174,23 @@ def backtest(study: Study, recipe: Recipe, days: int) -> Backtest:
             else "Use a longer export.",
         )
     cut = end - dt.timedelta(days)
-    # Merges, names and a saved model's K were all chosen with later knowledge.
+    # Merges and a saved model's K were chosen with later knowledge.
     k = None if study.uses_saved(recipe) else recipe.shaping.k
     since = recipe.reading.since or study.customers(recipe.reading).plan.window_start(cut)
-    plain = recipe.without(*NUMBERED, "backtest_days", "moved_from")
-    return _tested(
-        study,
-        plain.changed(as_of=cut, since=since, k=k, refit=True, horizon=min(days, 3650)),
-        days,
-    )
+    past = recipe.without("merge", "merge_rules", "backtest_days", "moved_from")
+    past = past.changed(as_of=cut, since=since, k=k, refit=True, horizon=min(days, 3650))
+    test = _tested(study, past.without(*NUMBERED), days)
+    named = replace(test.segmentation, model=test.segmentation.model.renamed(past.naming.names))
+    return replace(test, segmentation=named, shown=named, recipe=past)
 
 
 @remembered("Comparing with today's segments", Study.named_key, keep=2)
 def beside_today(study: Study, recipe: Recipe, days: int) -> Backtest:
-    test, today = backtest(study, recipe, days), study.segmentation(recipe).model
-    then = test.segmentation
-    customers = study.customers(test.recipe.reading)
-    labels = place(today, customers, study.basket_for(today, test.recipe.reading, customers)).labels
-    shared = cross_table(then.placed.labels, labels, len(then.model.segments) + 1, len(today.segments) + 1)
-    return replace(
-        test, today={new + 1: today.segments[old] for new, old in successors(overlaps(shared)[1:, 1:]).items()}
-    )
+    """So that a name, a number and a colour mean what they do on every other page."""
+    test, today = backtest(study, recipe.without("names", "advice", "target"), days), study.segmentation(recipe).model
+    customers = study.labelled(test.recipe)
+    placed = place(today, customers, study.basket_for(today, test.recipe.reading, customers))
+    return replace(test, shown=Segmentation(placed, today))
 
 
 @remembered("Segmenting the past", lambda study, past: (*study.fitting_key(past), past.shaping, past.wording), keep=2)
@@ -200,17 +207,23 @@ def _tested(study: Study, past: Recipe, days: int) -> Backtest:
     later = outcomes.loc[then.frame.customer_id]
     if not later.spend[~then.no_purchase].sum() > 0:
         raise SegmentationError(f"No existing customer spent anything after {day(cut)}.", "Look back more days.")
-    return Backtest(study.fitted(past, afresh=True), past, cut, days, later.orders.to_numpy(), later.spend.to_numpy())
+    fitted = study.fitted(past, afresh=True)
+    return Backtest(fitted, fitted, past, cut, days, later.orders.to_numpy(), later.spend.to_numpy())
 
 
 @dataclass(frozen=True)
 class BacktestSection(Section):
     test: Backtest
-    topic = "the backtest"
+    adds_columns: bool = False
+    topic = "backtest"
 
     @property
     def title(self) -> str:
         return "Do the segments predict anything?"
+
+    def columns(self) -> pd.DataFrame | None:
+        later = {"later_orders": self.test.later_orders, "later_spend": self.test.later_spend}
+        return pd.DataFrame(later) if self.adds_columns else None
 
     def findings(self) -> list[str]:
         return [self.test.sentence()]
@@ -233,21 +246,21 @@ class BacktestSection(Section):
         return {"backtest": figures}
 
     def blocks(self) -> list[Block]:
-        return [f"The segments were made again from earlier orders only. {self.test.sentence()}", *self.charts()]
+        return [f"{self.test.sentence()} {self.test.method()}", *self.charts()]
 
     def charts(self) -> list[Block]:
         return [_later_outcomes(self.test), _gains(self.test)]
 
     def sheets(self) -> list[Sheet]:
         table = in_words(self.test.table.drop(columns="segment")).rename(columns={"Name": "Segment"})
-        table["Segment"] = [self.test.look(segment)[0] for segment in self.test.table.segment]
+        table["Segment"] = self.test.looks()[0]
         shares = [name for name in table if name.startswith(("Repurchase", "Revenue"))]
         scope = f"Segments as of {day(self.test.cut)}, and what they did in the {count(self.test.days, 'day')} after."
         return [Sheet("Backtest", table, shares, intro=["Backtest", self.test.sentence(), scope])]
 
     def slides(self) -> list[Slide]:
         test, table = self.test, self.test.table
-        names, colours = zip(*map(test.look, table.segment))
+        names, colours = test.looks()
         charts = [
             Bars("Bought again", names, table.repurchase_rate.tolist(), "0%", colours),
             Bars(
@@ -258,18 +271,19 @@ class BacktestSection(Section):
                 colours,
             ),
         ]
-        note = f"The segments were made again from the orders up to that day. {test.verdict()}"
-        return [Slide(test.sentence(), charts, notes=[note])]
+        return [Slide(test.sentence(), charts, notes=[test.method()])]
 
 
 def section(study: Study, recipe: Recipe) -> Section | None:
     days = recipe.reviewing.backtest_days
+    if not days and recipe.exporting.asks_for("backtest"):
+        days = usual_days(study, recipe)
     return BacktestSection(beside_today(study, recipe, days)) if days else None
 
 
 def _later_outcomes(test: Backtest) -> list[Chart]:
     table, charts = test.table, []
-    names, colours = zip(*map(test.look, table.segment))
+    names, colours = test.looks()
     for title, column, stem, say in (
         ("Bought again", "repurchase_rate", "repurchase", percent),
         ("Later spend per customer", "spend_per_customer", "spend", test.segmentation.customers.money),
@@ -306,7 +320,7 @@ def _gains(test: Backtest) -> Chart:
             "line": {"color": colour},
             "hovertemplate": hover,
         }
-        for name, curve, colour in (("These segments", test.gains, BLUE), ("RFM grid", test.grid_gains, ORANGE))
+        for name, curve, colour in (("Segments made then", test.gains, BLUE), ("RFM grid", test.grid_gains, ORANGE))
     ]
     chance = {
         "type": "scatter",

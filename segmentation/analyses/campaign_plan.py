@@ -30,7 +30,7 @@ _PLAN_OPTIONS = ("target", "where", "budget", "control", "assumed_lift")
 class CampaignPlan(Section):
     audience: Audience
     costs: Costs
-    topic = "the campaign plan"
+    topic = "plan"
 
     @property
     def title(self) -> str:

@@ -47,7 +47,7 @@ class CampaignResult(Section):
     source: str
     # On reading the orders.
     remarks: tuple[Note, ...]
-    topic = "the campaign's result"
+    topic = "result"
 
     @property
     def title(self) -> str:

@@ -1,27 +1,31 @@
 """What a segment's card says: its size, its typical customer, outlook, profit, traits and advice."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from segmentation.analyses.traits import best_sellers, comparison, subject
+from segmentation.analyses.advice import Case, advise
+from segmentation.analyses.products import Lead
+from segmentation.analyses.slipping import slipping
+from segmentation.analyses.traits import comparison, subject
 from segmentation.data.columns import FORECASTS
+from segmentation.explain import feature_names, habit_names
+from segmentation.explain.habits import Habit, Habits
+from segmentation.explain.persona import persona_columns
 from segmentation.explain.profiles import EVERYONE
 from segmentation.explain.traits import Traits
+from segmentation.features.grouping import rests_on_habits
 from segmentation.model.model import Segment
 from segmentation.model.segmentation import Segmentation
-from segmentation.types import Ints, Mask
-from segmentation.wording import (
-    count,
-    number,
-    percent,
-    quoted,
-    short_name,
-)
+from segmentation.outlook.rhythm import knows_rhythm, typical_gap, usual_gaps
+from segmentation.types import Floats, Ints, Mask
+from segmentation.wording import count, number, percent, shortened
+
+_MOST_PERSONAL, _MOST_TYPICAL = 3, 5
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,15 @@ class Card:
     number: int
     name: str
     colour: str
-    action: str
     customers: int
     share: float
     revenue: float | None
     revenue_share: float | None
-    typical: list[tuple[str, str]]
+    # What the name stands for, in the members' own figures.
+    meaning: str = ""
+    typical: Sequence[tuple[str, str]] = ()
+    action: str = ""
+    is_priority: bool = False
     # The share expected to buy within `horizon_days`, and what all members are expected to spend.
     horizon_days: int | None = None
     chance_to_buy: float | None = None
@@ -49,7 +56,6 @@ class Card:
     losing: int = 0
     # Each is what stands out, and how it compares.
     traits: Sequence[tuple[str, str]] = ()
-    best_sellers: Sequence[tuple[str, str]] = ()
 
     @property
     def title(self) -> str:
@@ -63,43 +69,105 @@ class CardMaker:
     segmentation: Segmentation
     traits: Traits
     reachable: Mask | None
+    leads: Mapping[int, Lead]
 
     def cards(self) -> list[Card]:
+        cards = [self._card(segment) for segment in self.segmentation.model.segments]
+        expected = sum(card.expected_spend or 0 for card in cards) / max(1, sum(card.customers for card in cards))
+        return [self._advised(card, expected) for card in cards]
+
+    def _card(self, segment: Segment) -> Card:
         placed = self.segmentation.placed
         profiles, spend, (outside, outside_spend) = placed.profiles, placed.customers.rfm.monetary, placed.outside
         total = profiles.of(EVERYONE, spend)["sum"] + outside_spend if spend and placed.customers.has_money else 0
-        cards = []
-        for segment in self.segmentation.model.segments:
-            size = int(profiles.sizes[segment.number])
-            revenue = float(profiles.of(segment.number, spend)["sum"]) if spend and total > 0 else None
-            cards.append(
-                Card(
-                    number=segment.number,
-                    name=segment.name,
-                    colour=segment.colour,
-                    action=self._advice(segment),
-                    customers=size,
-                    share=size / max(1, int(profiles.sizes[EVERYONE]) + outside),
-                    revenue=revenue,
-                    revenue_share=None if revenue is None else revenue / total,
-                    typical=self._typical(segment.number),
-                    reachable=None if self._reachable is None else int(self._reachable[segment.number]),
-                    traits=[
-                        (subject(self.traits, t), comparison(self.traits, t)) for t in self.traits.of(segment.number)
-                    ],
-                    best_sellers=best_sellers(self.traits, segment.number),
-                    **self._outlook(segment.number),
-                    **self._profits.get(segment.number, {}),
-                )
-            )
-        return cards
+        size = int(profiles.sizes[segment.number])
+        revenue = float(profiles.of(segment.number, spend)["sum"]) if spend and total > 0 else None
+        return Card(
+            number=segment.number,
+            name=segment.name,
+            colour=segment.colour,
+            customers=size,
+            share=size / max(1, int(profiles.sizes[EVERYONE]) + outside),
+            revenue=revenue,
+            revenue_share=None if revenue is None else revenue / total,
+            meaning=self._meaning(segment.number) if size else "",
+            typical=self._typical(segment.number) if size else [],
+            reachable=None if self.reachable is None else int(self._tally(self.reachable)[segment.number]),
+            traits=[(subject(self.traits, t), comparison(self.traits, t)) for t in self.traits.of(segment.number)],
+            **self._outlook(segment.number),
+            **self._profits.get(segment.number, {}),
+        )
+
+    def _advised(self, card: Card, mean_expected: float) -> Card:
+        segment, placed = self.segmentation.model.segments[card.number - 1], self.segmentation.placed
+        if segment.is_action_typed or not card.customers:
+            return replace(card, action=segment.action * segment.is_action_typed, is_priority=segment.is_action_typed)
+        expected = None if card.expected_spend is None else card.expected_spend / card.customers
+        rates = (trait for trait in self.traits.found if trait.segment == card.number and trait.kind == "yes")
+        case = Case(
+            number=card.number,
+            customers=card.customers,
+            share=card.share,
+            revenue_share=card.revenue_share,
+            horizon_days=card.horizon_days,
+            expected_each=expected,
+            expected_of_anyone=mean_expected,
+            chance_to_buy=card.chance_to_buy,
+            profit=card.profit,
+            margin=card.margin,
+            habit=self._habits.get(card.number),
+            usual_gap=typical_gap(self._gaps[placed.labels == card.number]),
+            shop_gap=self._shop_gap,
+            overdue=int(self._overdue[card.number]),
+            is_extreme=feature_names.is_extreme(self._claims(card.number)),
+            rates=[(placed.customers.label(rate.column), rate) for rate in rates],
+            lead=self.leads.get(card.number),
+            money=placed.customers.money,
+        )
+        advice = advise(case)
+        return replace(card, action=advice.text, is_priority=advice.is_priority)
+
+    def _tally(self, marked: Mask) -> Ints:
+        placed = self.segmentation.placed
+        return np.bincount(placed.labels[marked], minlength=len(placed.model.segments) + 1)
 
     @cached_property
-    def _reachable(self) -> Ints | None:
+    def _gaps(self) -> Floats:
+        frame = self.segmentation.customers.frame
+        return usual_gaps(frame) if knows_rhythm(frame) else np.full(len(frame), np.nan)
+
+    @cached_property
+    def _shop_gap(self) -> float | None:
+        return typical_gap(self._gaps)
+
+    @cached_property
+    def _overdue(self) -> Ints:
+        """Of those who may be contacted."""
+        is_slipping = slipping(self.segmentation)
+        return self._tally(is_slipping & (False if self.reachable is None else self.reachable))
+
+    @cached_property
+    def _habits(self) -> dict[int, Habit]:
+        placed, model = self.segmentation.placed, self.segmentation.model
+        if model.mix or not len(placed.rows):
+            return {}
+        if not rests_on_habits(placed.customers, model.space.columns, model.by_outlook):
+            return {}
+        habits, labels = Habits.of(placed.customers, placed.rows), placed.labels[placed.rows]
+        return {number: habits.habit(labels == number) for number in placed.tally if number > 0}
+
+    def _claims(self, segment: int) -> tuple[str, ...]:
+        """Of the name that the product gave, even if the user has typed another."""
+        return self.segmentation.placed.model.segments[segment - 1].claims
+
+    def _meaning(self, segment: int) -> str:
+        """A taste's name is its own meaning, and its shares follow as the typical customer."""
         placed = self.segmentation.placed
-        if self.reachable is None:
-            return None
-        return np.bincount(placed.labels[self.reachable], minlength=len(placed.model.segments) + 1)
+        if habit := self._habits.get(segment):
+            return habit_names.meaning(habit, placed.customers.money)
+        if placed.model.mix:
+            return ""
+        return feature_names.meaning(placed.profiles, placed.inputs, segment, placed.customers, self._claims(segment))
 
     @cached_property
     def _profits(self) -> dict[int, dict[str, Any]]:
@@ -120,29 +188,6 @@ class CardMaker:
             for segment, row in sums.iterrows()
         }
 
-    def _advice(self, segment: Segment) -> str:
-        """What its habits call for, with what the file shows that it buys and earns."""
-        if segment.is_action_typed:
-            return segment.action
-        placed, earned = self.segmentation.placed, self._profits.get(segment.number, {})
-        if earned.get("profit", 0) < 0:
-            return "They lose money as a whole. Review their prices and discounts before any offer."
-        parts = [segment.action]
-        if trait := self.traits.favourite(segment.number):
-            parts.append(
-                f"Lead with {quoted(subject(self.traits, trait), 70)}, a larger part of their spend than of others’."
-            )
-        elif paying := [
-            each
-            for each in self.traits.best_sellers(segment.number)
-            if not self.traits.loses_money(segment.number, each.column, each.value)
-        ]:
-            name = short_name(placed.customers.value_label(paying[0].column, paying[0].value))
-            parts.append(f"Lead with a best seller of theirs, {quoted(name, 70)}.")
-        if losing := earned.get("losing"):
-            parts.append(f"Make no offer to the {count(losing, 'loss-making account')}.")
-        return " ".join(filter(None, parts))
-
     def _outlook(self, segment: int) -> dict[str, Any]:
         outlook, placed = self.segmentation.model.outlook, self.segmentation.placed
         if not outlook:
@@ -155,32 +200,48 @@ class CardMaker:
         }
 
     def _typical(self, segment: int) -> list[tuple[str, str]]:
-        """Medians: days, orders and money where there are such, and otherwise the three most telling features."""
+        """Days, orders and money where the segments rest on those, and otherwise who they are and what they do."""
         placed = self.segmentation.placed
-        if not placed.profiles.sizes[segment]:
-            return []
-        if placed.customers.has_rfm and (placed.model.mix or {*placed.model.columns} & {*placed.model.rfm.columns()}):
-            days, orders, spend = (
-                placed.profiles.of(segment, name)["median"] for name in placed.customers.rfm.columns()
-            )
-            return [
-                ("Last order", f"{count(np.round(days), 'day')} ago"),
-                ("Orders", number(orders)),
-                ("Total spend", placed.customers.money(spend)),
-            ]
-        profile = placed.profiles.table.loc[segment]
-        categories = {each.key for each in placed.model.rule_inputs if each.category is not None}
-        telling = placed.profiles.most_telling(segment, 3)
+        uses_rfm = {*placed.model.columns} & {*placed.model.rfm.columns()}
+        if segment in self._habits or (placed.customers.has_rfm and (placed.model.mix or uses_rfm)):
+            return [*self._days_orders_and_spend(segment), *self._persona(segment)][:_MOST_TYPICAL]
         if placed.model.mix:
-            shares = profile["median"][profile.index.isin(placed.model.mix.columns)].nlargest(3)
-            telling = {*shares.index[shares > 0], *placed.model.rfm.columns()}
-        return [
-            (
-                name,
-                percent(profile["mean"][key])
-                if key in categories
-                else placed.customers.say(key, profile["median"][key]),
-            )
-            for key, name in placed.measures.items()
-            if key in telling
+            medians = placed.profiles.table.loc[segment]["median"]
+            shares = medians[medians.index.isin(placed.model.mix.columns)].nlargest(3)
+            keys = [*shares.index[shares > 0], *placed.model.rfm.columns()]
+        else:
+            keys = [*filter(None, [placed.customers.rfm_in_units.monetary]), *placed.profiles.by_standing(segment)]
+        persona = dict(self._persona(segment))
+        doing = {placed.measures[key]: self._figure(segment, key) for key in keys}
+        return list((persona | doing).items())[: max(3, min(_MOST_TYPICAL, len(persona) + 2))]
+
+    def _days_orders_and_spend(self, segment: int) -> list[tuple[str, str]]:
+        placed = self.segmentation.placed
+        rfm = placed.customers.rfm_in_units
+        lines: list[tuple[str, str | None, Callable[[float], str]]] = [
+            ("Last order", rfm.recency, lambda days: f"{count(np.round(days), 'day')} ago"),
+            ("Orders", rfm.frequency, number),
+            ("Total spend", rfm.monetary, placed.customers.money),
         ]
+        return [(title, say(placed.profiles.of(segment, key)["median"])) for title, key, say in lines if key]
+
+    def _figure(self, segment: int, key: str) -> str:
+        placed = self.segmentation.placed
+        profile = placed.profiles.of(segment, key)
+        is_category = key not in placed.customers.columns
+        return percent(profile["mean"]) if is_category else placed.customers.say(key, profile["median"])
+
+    def _persona(self, segment: int) -> list[tuple[str, str]]:
+        """A number's median, and a category's commonest value."""
+        customers, lines = self.segmentation.customers, []
+        for column in persona_columns(customers)[:_MOST_PERSONAL]:
+            cells = customers.frame[column][self.segmentation.placed.labels == segment].dropna()
+            if cells.empty:
+                continue
+            if column in customers.measures:
+                lines.append((customers.label(column), customers.say(column, cells.median())))
+                continue
+            shares = cells.value_counts(normalize=True).sort_index()
+            value = number(shares.idxmax()) if customers.holds_numbers(column) else shortened(str(shares.idxmax()), 16)
+            lines.append((customers.label(column), f"{value} ({percent(shares.max())})"))
+        return lines

@@ -87,6 +87,7 @@ class KSection(Section):
 
     study: Study
     recipe: Recipe
+    topic = "k"
     is_appendix = True
 
     @cached_property

@@ -10,12 +10,15 @@ import pandas as pd
 
 from segmentation.errors import SegmentationError
 from segmentation.presentation.charts import BLUE, Chart, figure, heat_map, titled
+from segmentation.presentation.section import Block, Section, Sheet, in_words
+from segmentation.presentation.slides import Rows, Slide
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study, remembered
 from segmentation.types import Floats, Ints
 from segmentation.wording import count, day, listing, percent
 
-_MOST_SHOWN = 13
+_MOST_SHOWN, _MONTHS_ON_SLIDE = 13, 6
+_FIRST_COHORT = " The first cohort includes anyone who bought before the file begins."
 # With fewer still waiting, one customer moves the curve too much.
 _FEWEST_WAITING = 20
 
@@ -131,7 +134,7 @@ class Cohorts:
         ]
         sentence = "The share who bought in each later month, by the month of their first order."
         if shares.index[0] == self.table.cohort.iloc[0]:
-            sentence += " The first cohort includes anyone who bought before the file begins."
+            sentence += _FIRST_COHORT
         starred = {_months(np.datetime64(name)) + month for (name, month), marked in is_partial.items() if marked}
         if partial := [
             f"{count(days, 'day')} of {np.datetime64(month, 'M').item():%b %Y}"
@@ -172,3 +175,41 @@ def cohorts(study: Study, recipe: Recipe) -> Cohorts:
         since,
         as_of,
     )
+
+
+@dataclass(frozen=True)
+class CohortsSection(Section):
+    cohorts: Cohorts
+    topic = "cohorts"
+
+    @property
+    def title(self) -> str:
+        return "Who comes back"
+
+    def blocks(self) -> list[Block]:
+        return list(filter(None, [self.cohorts.second_order_chart(), self.cohorts.chart()]))
+
+    def sheets(self) -> list[Sheet]:
+        return [Sheet("Cohorts", in_words(self.cohorts.table))]
+
+    def slides(self) -> list[Slide]:
+        """The latest cohorts, over the whole months that followed."""
+        table = self.cohorts.table
+        table = table[table.month.between(1, _MONTHS_ON_SLIDE) & ~table.partial]
+        if table.empty:
+            return []
+        shares = (table.buyers / table.customers).set_axis([table.cohort, table.month]).unstack().tail(_MOST_SHOWN - 1)
+        sizes = table.groupby("cohort").customers.first()
+        rows = [("First order in", "Customers", *(f"Month {month}" for month in shares.columns))]
+        for cohort, row in shares.iterrows():
+            cells = ("" if np.isnan(share) else percent(share) for share in row)
+            rows.append((f"{np.datetime64(cohort).item():%b %Y}", f"{sizes[cohort]:,}", *cells))
+        note = "The share of each month's new customers who bought in a later month."
+        if shares.index[0] == self.cohorts.table.cohort.iloc[0]:
+            note += _FIRST_COHORT
+        widths = [1.4, *[1] * (len(rows[0]) - 1)]
+        return [Slide(self.cohorts.sentence().partition(". ")[0], [Rows(rows, widths, figures_from=1)], notes=[note])]
+
+
+def section(study: Study, recipe: Recipe) -> Section | None:
+    return CohortsSection(cohorts(study, recipe)) if recipe.exporting.asks_for("cohorts") else None

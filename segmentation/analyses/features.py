@@ -118,14 +118,21 @@ def distance_chart(features: Features) -> Chart:
 
 
 def loadings(space: Space) -> Chart:
-    values = np.array([component.loadings for component in space.components]).T
-    kept = np.linalg.norm(values, axis=1).clip(max=1) ** 2
-    caption = (
-        f"How closely each feature follows each component. {len(space.components)} components keep about "
-        f"{percent(kept.mean())} of the variation."
+    """Where features are left out of a component, its weights show that. Their correlations with it would not."""
+    values, weights = (
+        np.array([getattr(each, part) for each in space.components]).T for part in ("loadings", "weights")
     )
-    texts = [[f"{value:.2f}" for value in row] for row in values]
-    return Chart("Loadings", caption, heat_map(values, texts, [each.label for each in space.inputs], space.axes, True))
+    kept = f"{len(space.components)} components keep about {percent(_variation_kept(values))} of the variation."
+    title, caption = "Loadings", "How closely each feature follows each component."
+    if (weights == 0).any():
+        title, caption, values = "Weights", "What each component is made of. A feature at 0 has no part in it.", weights
+    texts = [[f"{value:.2f}" if value else "0" for value in row] for row in values]
+    names = [each.label for each in space.inputs]
+    return Chart(title, f"{caption} {kept}", heat_map(values, texts, names, space.axes, True))
+
+
+def _variation_kept(correlations: Floats) -> float:
+    return float(np.square(np.linalg.norm(correlations, axis=1).clip(max=1)).mean())
 
 
 def groupings(study: Study, recipe: Recipe, mix: str | None) -> tuple[str, dict[str, Choice]]:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from segmentation.analyses.products import products
 from segmentation.analyses.rules import Rules
 from segmentation.clustering.placement import distances
-from segmentation.data.columns import free_name
+from segmentation.data.columns import FORECASTS, free_name
 from segmentation.model.model import NOISE
 from segmentation.model.segmentation import Placed
 from segmentation.presentation.section import Section
@@ -18,7 +19,7 @@ from segmentation.types import Floats, Ints
 from segmentation.wording import listing, number, quoted
 
 _EXTREME_SHARE = 0.01
-_FEW = 20
+_FEW, _MOST_PRODUCTS = 20, 6
 
 
 def random_keys(ids: pd.Series, seed: int) -> np.ndarray:
@@ -54,10 +55,18 @@ class Members:
         return home, apart.min(axis=1)
 
     def typical(self, segment: int, size: int) -> Ints:
-        return self._lowest(self._reach[0], segment, size)
+        """Nearest, in ranks, to the typical customer on the card. The segment's centre can lie far from that."""
+        rows, frame = self.placed.rows[self._home == segment - 1], self.placed.customers.frame
+        numeric = [key for key in self.placed.measures if key in frame and key not in FORECASTS]
+        figures = frame[numeric].iloc[rows]
+        ranks = figures.rank(pct=True)
+        # Whoever has the median itself is at no distance, however many share it.
+        apart = (ranks - 0.5).where(figures != figures.median(), 0).fillna(0.5).pow(2).sum(axis=1)
+        return rows[np.lexsort((self._reach[0][self._home == segment - 1], apart.round(9)))[:size]]
 
     def borderline(self, segment: int, size: int) -> Ints:
-        return self._lowest(self._reach[1] - self._reach[0], segment, size)
+        inside, (home, other) = np.flatnonzero(self._home == segment - 1), self._reach
+        return self.placed.rows[inside[np.argsort((other - home)[inside], kind="stable")[:size]]]
 
     def random(self, segment: int, size: int, seed: int) -> Ints:
         rows = self.placed.rows[self._home == segment - 1]
@@ -104,10 +113,6 @@ class Members:
 
         return buyers[listed], [why(row) for row in listed]
 
-    def _lowest(self, scores: Floats, segment: int, size: int) -> Ints:
-        inside = np.flatnonzero(self._home == segment - 1)
-        return self.placed.rows[inside[np.argsort(scores[inside], kind="stable")[:size]]]
-
 
 def search(placed: Placed, text: str, segment: int | None) -> Ints:
     """Rows whose ID or any text column holds the text: exact IDs first, then the biggest spenders."""
@@ -153,6 +158,29 @@ def reasons(study: Study, recipe: Recipe, row: int) -> list[str]:
             f"Runner-up: {quoted(names[other.segment])}, {margin}. What differs most is {quoted(other.deciding_axis)}."
         )
     return lines
+
+
+def bought_by(study: Study, recipe: Recipe, row: int) -> tuple[str, pd.DataFrame]:
+    """One customer's profit and picks in a sentence, and their main products with any that lose money."""
+    customers, offered = study.segmentation(recipe).customers, products(study, recipe)
+    profit = customers.frame[customers.profit].iloc[row] if customers.profit else np.nan
+    text = "" if np.isnan(profit) else f"{'Loss' if profit < 0 else 'Profit'} so far: {customers.money(abs(profit))}."
+    if not offered:
+        return text, pd.DataFrame()
+    basket = study.data.baskets(recipe.reading)[offered.column]
+    own = basket.spend[[row]]
+    table = pd.DataFrame({"Spend" if customers.has_money else "Times bought": own.data}, own.indices)
+    if basket.profit is not None and not np.isnan(profit):
+        table["Profit"] = basket.profit[[row]].toarray()[0, own.indices]
+    table = table[table.iloc[:, 0] > 0].sort_index().sort_values(table.columns[0], ascending=False, kind="stable")
+    worst = table.index[:0] if "Profit" not in table else table.Profit[table.Profit < 0].nsmallest(3).index
+    table = table[table.index.isin([*table.index[:_MOST_PRODUCTS], *worst])].map(
+        customers.money if customers.has_money else number
+    )
+    table.insert(
+        0, free_name(customers.label(offered.column), table.columns), [basket.values[at] for at in table.index]
+    )
+    return f"{text} {offered.of_customer(row)}".strip(), table
 
 
 @remembered("Looking for unusual accounts", Study.named_key)

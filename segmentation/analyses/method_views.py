@@ -112,7 +112,7 @@ def _k_distance(density: Density, radius: float) -> Chart:
     }
     line = {"type": "line", "x0": 0, "x1": 1, "y0": radius, "y1": radius, "line": {"dash": "dash", "color": ORANGE}}
     caption = (
-        f"The curve bends at about {number(density.suggested_radius)}, the suggested radius. "
+        f"The suggested radius is {number(density.suggested_radius)}. "
         f"Within {number(radius)} (dashed), "
         f"{percent((density.k_distances <= radius).mean())} of customers have {density.min_samples} neighbours."
     )

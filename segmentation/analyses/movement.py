@@ -22,10 +22,11 @@ from segmentation.presentation.slides import Bars, Slide
 from segmentation.reading.source import Source
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study, remembered
-from segmentation.types import Floats, Ints
+from segmentation.types import Floats, Ints, Mask
 from segmentation.wording import abridged, compact, count, day, percent, quoted, signed
 
 NEWCOMER, DEPARTED = "Newcomer", "Departed"
+DIRECTIONS = {"down": "Slipped", "up": "Moved up", "same": "Neither", "new": "New"}
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,44 @@ class Moves:
         return cross_table(*self.places, self.absent + 1, self.absent + 1, spend)
 
     @cached_property
+    def have_ordered(self) -> Mask:
+        """Between the two scorings. With a window, an order can come while older ones drop out."""
+        before, after = self.before.customers, self.after.customers
+        ordered = np.zeros(len(self.rows_after), bool)
+        for (role, earlier), (_, later) in zip(before.rfm, after.rfm):
+            if earlier and later:
+                then = np.r_[before.frame[earlier], np.nan][self.rows_before]
+                now = np.r_[after.frame[later], np.nan][self.rows_after]
+                days = (after.as_of - before.as_of).days if after.as_of and before.as_of else 0
+                in_days = later == after.rfm_in_units.recency
+                ordered |= now > then if role != "recency" else in_days & ((now < then) | (now < days))
+        return ordered
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """Up is to a stronger segment, or by ordering to a more recent one. Nobody who ordered has gone down."""
+        start, end = self.places
+        worth, recency = (np.r_[-np.inf, figures, -np.inf] for figures in self._ranks())
+        is_better = (worth[end] > worth[start]) & (self.have_ordered | (recency[end] >= recency[start]))
+        is_up = is_better | (self.have_ordered & (recency[end] > recency[start]))
+        is_down = ~self.have_ordered & ((worth[end] < worth[start]) | (recency[end] < recency[start]))
+        is_down |= end == self.absent
+        return np.select([start == self.absent, is_down, is_up], ["new", "down", "up"], "same")
+
+    def _ranks(self) -> tuple[Floats, Floats]:
+        """Of each segment, the higher the better: its worth, and how recent it is where the segments rest on that."""
+        after, model = self.after, self.after.model
+        size, recency = len(model.segments), after.customers.rfm_in_units.recency
+        if model.mix:  # Tastes have no rank.
+            return np.zeros(size), np.zeros(size)
+        worth = -np.arange(size, dtype=float)
+        if model.outlook:
+            worth = (after.forecast_sums["expected_spend"] / np.maximum(after.profiles.sizes, 1))[1:]
+        if recency not in model.columns:
+            return worth, np.zeros(size)
+        return worth, -np.array([after.profiles.of(segment.number, recency)["median"] for segment in model.segments])
+
+    @cached_property
     def notes(self) -> list[Note]:
         both = int(self.customers[:-1, :-1].sum())
         smaller = min(len(self.before.places), len(self.after.places))
@@ -103,32 +142,39 @@ class Movement:
     def names(self, absent: str) -> list[str]:
         return ["No segment", *(segment.name for segment in self.model.segments), absent]
 
+    @property
+    def of_note(self) -> str | None:
+        """The direction that calls for action. Any change of taste does."""
+        return None if self.model.mix else "down"
+
+    def counts(self, direction: str | None, weights: Floats | None = None) -> Floats:
+        """From segment to segment, of those who changed in that direction, or in any. Nobody is unplaced or absent."""
+        moves, (start, end) = self.moves, self.moves.places
+        rows = (start != end) & (moves.directions == direction if direction else True)
+        size = moves.absent + 1
+        table = cross_table(start[rows], end[rows], size, size, None if weights is None else weights[rows])
+        return np.pad(table[1:-1, 1:-1], 1)
+
     @cached_property
-    def _slips(self) -> Floats:
-        """For each pair of segments, 1 where the second is the weaker: by expected spend a head, or else by number."""
-        after, size = self.moves.after, len(self.model.segments)
-        if self.model.mix:  # Tastes have no rank, so any change counts.
-            return np.pad(1 - np.eye(size), 1)
-        worth = -np.arange(size, dtype=float)
-        if self.model.outlook:
-            worth = (after.forecast_sums["expected_spend"] / np.maximum(after.profiles.sizes, 1))[1:]
-        return np.pad(worth[:, None] > worth, 1).astype(float)
+    def _money_moved(self) -> Floats | None:
+        spends = self.moves.spends
+        return None if spends is None else self.counts(self.of_note, np.nan_to_num(spends[1]))
 
     def largest_move(self) -> tuple[int, int] | None:
-        """Of the segment that lost most to weaker ones, where most went."""
-        slipped = self._slips * self.moves.customers
-        lost = slipped if self.moves.money is None else self._slips * np.maximum(self.moves.money, 0) + 1e-9 * slipped
+        """Of the segment that lost most, where most went."""
+        moved = self.counts(self.of_note)
+        lost = moved if self._money_moved is None else np.maximum(self._money_moved, 0) + 1e-9 * moved
         start = int(lost.sum(axis=1).argmax())
-        return (start, int(slipped[start].argmax())) if slipped.any() else None
+        return (start, int(moved[start].argmax())) if moved.any() else None
 
     def headline(self) -> str:
         if not (move := self.largest_move()):
             return "Nobody changed their taste." if self.model.mix else "Nobody slipped to a weaker segment."
-        verb = "moved on" if self.model.mix else "slipped"
-        start, names, money = move[0], self.names(""), self.moves.money
-        text = f"{self._slips[start] @ self.moves.customers[start]:,.0f} of {quoted(names[start])} {verb}"
-        if money is not None and self.moves.after.customers.has_money:
-            text += f", worth {signed(compact(self._slips[start] @ money[start]), self.currency_sign)} in spend so far"
+        start, names = move[0], self.names("")
+        verb = "moved on from" if self.model.mix else "slipped from"
+        text = f"{count(self.counts(self.of_note)[start].sum(), 'customer')} {verb} {quoted(names[start])}"
+        if self._money_moved is not None and self.moves.after.customers.has_money:
+            text += f", with {signed(compact(self._money_moved[start].sum()), self.currency_sign)} in spend so far"
         return f"{text}. The largest part went to {quoted(names[move[1]])}."
 
     def sentence(self) -> str:
@@ -147,10 +193,11 @@ class Movement:
         )
         return f"{self.headline()} {text}"
 
-    def frame(self, cell: tuple[int, int] | None = None) -> pd.DataFrame:
-        """The columns of movement.csv, for everyone or for one cell of the matrix."""
+    def frame(self, cell: tuple[int, int] | None = None, direction: str | None = None) -> pd.DataFrame:
+        """The columns of movement.csv, for everyone, or for one cell of the matrix or one direction."""
         moves, (start, end) = self.moves, self.moves.places
-        picked = np.flatnonzero((start == cell[0]) & (end == cell[1])) if cell else np.arange(len(start))
+        is_picked = (start == cell[0]) & (end == cell[1]) if cell else np.ones(len(start), bool)
+        picked = np.flatnonzero(is_picked & (moves.directions == direction if direction else True))
         before, after = moves.rows_before[picked], moves.rows_after[picked]
         present, gone = (
             moves.after.customers.frame.iloc[after[after >= 0]],
@@ -173,21 +220,21 @@ class Movement:
         )
         if moves.spends:
             frame["from_spend"], frame["to_spend"] = (spend[picked] for spend in moves.spends)
+        frame["direction"] = moves.directions[picked]
         return frame.join(known.rename(columns=lambda name: free_name(name, frame.columns)))
 
 
-def movement(study: Study, recipe: Recipe) -> Movement | None:
-    """Since the study's earlier files if it has any, and otherwise between the recipe's two dates, if it has those."""
+def movement(study: Study, recipe: Recipe) -> Movement:
+    """Since the study's earlier files if it has any, and otherwise between two dates: the recipe's, or the usual."""
     if study.earlier:
         moves = _moves_since_files(study, recipe, study.earlier)
-    elif start := recipe.reviewing.moved_from:
+    else:
         study.data.order_log(recipe.reading)
+        start = recipe.reviewing.moved_from or usual_start(study, recipe)
         end = recipe.reviewing.moved_to or study.customers(recipe.reading).as_of
         if not (end and start < end):
             raise SegmentationError("The first date must come before the second.", "Choose an earlier first date.")
         moves = _moves_between_dates(study, recipe, start, end)
-    else:
-        return None
     return Movement(moves, study.segmentation(recipe).model, study.labelled(recipe).currency_sign)
 
 
@@ -213,7 +260,7 @@ def _moves_since_files(study: Study, recipe: Recipe, earlier: tuple[Source, ...]
 @dataclass(frozen=True)
 class MovementSection(Section):
     movement: Movement
-    topic = "the movement"
+    topic = "movement"
 
     @property
     def title(self) -> str:
@@ -238,16 +285,22 @@ class MovementSection(Section):
         return [Sheet("Movement", frame, intro=intro)]
 
     def slides(self) -> list[Slide]:
-        moved, table = self.movement, self.movement.moves.customers
-        change = (table.sum(axis=0) - table.sum(axis=1))[1:-1]
+        """The bars count what the title counts. A segment's net change would hide it."""
+        moved = self.movement
         names = [f"{segment.number}. {abridged(segment.name, 50)}" for segment in moved.model.segments]
-        title = "Change in customers, {} to {}".format(*moved.periods)
-        return [Slide(moved.headline(), [Bars(title, names, change.tolist(), "+#,##0;-#,##0;0", moved.model.colours)])]
+        titles = {None: "Moved on from"} if moved.model.mix else {"down": "Slipped from", "up": "Moved up from"}
+        charts = [
+            Bars(title, names, moved.counts(direction).sum(axis=1)[1:-1].tolist(), "#,##0", moved.model.colours)
+            for direction, title in titles.items()
+        ]
+        return [
+            Slide(moved.headline(), charts, notes=["Customers who changed segment: {} to {}.".format(*moved.periods)])
+        ]
 
 
 def section(study: Study, recipe: Recipe) -> Section | None:
-    moved = movement(study, recipe)
-    return MovementSection(moved) if moved else None
+    is_wanted = study.earlier or recipe.reviewing.moved_from or recipe.exporting.asks_for("movement")
+    return MovementSection(movement(study, recipe)) if is_wanted else None
 
 
 def _present(movement: Movement) -> tuple[list[int], list[int]]:

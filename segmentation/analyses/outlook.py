@@ -20,6 +20,7 @@ from segmentation.wording import compact, count, day, percent, roughly, sentence
 class OutlookSection(Section):
     segmentation: Segmentation
     outlook: Outlook
+    topic = "forecast"
     is_appendix = True
 
     @property

@@ -1,14 +1,16 @@
 """The segments at a glance: how large each is, and what it brings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
+from segmentation.analyses import outlook
 from segmentation.analyses.cards import Card, CardMaker
 from segmentation.analyses.consent import reachable
+from segmentation.analyses.products import products
 from segmentation.analyses.traits import traits_of
 from segmentation.data.columns import FORECASTS
 from segmentation.explain.traits import Traits
@@ -16,8 +18,8 @@ from segmentation.model.model import UNPLACED_COLOUR, UNPLACED_NAMES
 from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.charts import Chart, donut, plain
 from segmentation.presentation.html import part
-from segmentation.presentation.section import Block, Section, Sheet
-from segmentation.presentation.slides import Bars, Ring, Rows, Slide
+from segmentation.presentation.section import Action, Block, Section, Sheet
+from segmentation.presentation.slides import Ring, Rows, Slide
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study, remembered
 from segmentation.wording import (
@@ -28,8 +30,6 @@ from segmentation.wording import (
     percent,
     quoted,
     roughly,
-    shortened,
-    with_sign,
 )
 
 
@@ -47,7 +47,7 @@ class Overview:
             return self.cards
         share = 1 - sum(card.share for card in self.cards)
         money = (spend, 1 - sum(card.revenue_share or 0 for card in self.cards)) if self.has_revenue else (None, None)
-        return [*self.cards, Card(0, "In no segment", UNPLACED_COLOUR, "", size, share, money[0], money[1], [])]
+        return [*self.cards, Card(0, "In no segment", UNPLACED_COLOUR, size, share, money[0], money[1])]
 
     @property
     def has_revenue(self) -> bool:
@@ -82,23 +82,9 @@ class Overview:
         totals = [("Customers", f"{sum(card.customers for card in cards):,}"), ("Segments", str(len(self.cards)))]
         if self.has_revenue:
             totals.append(("Revenue so far", self.money(sum(card.revenue or 0 for card in cards), compact)))
-        if days := cards[0].horizon_days:
-            expected = sum(card.expected_spend or 0 for card in cards)
-            totals.append((f"Expected in {count(days, 'day')}, about", self.money(expected)))
+        if all(card.profit is not None for card in cards):
+            totals.append(("Profit so far", self.money(sum(card.profit or 0 for card in cards), compact)))
         return totals
-
-    def opening_chart(self) -> Bars:
-        cards = [card for card in self.cards if card.customers]
-        names, colours = [shortened(card.title, 64) for card in cards], [card.colour for card in cards]
-        if not self.has_revenue:
-            return Bars("Customers", names, [card.customers for card in cards], "#,##0", colours)
-        return Bars(
-            with_sign("Revenue per customer", self.segmentation.customers.currency_sign),
-            names,
-            [(c.revenue or 0) / c.customers for c in cards],
-            "#,##0",
-            colours,
-        )
 
     def rings(self) -> list[Ring]:
         cards = self.slices
@@ -139,7 +125,18 @@ class Overview:
 
 @dataclass(frozen=True)
 class OverviewSection(Section):
+    """`forecast` is the outlook in a sentence, if there is one."""
+
     overview: Overview
+    forecast: Sequence[str]
+    topic = "overview"
+
+    def actions(self) -> list[Action]:
+        cards = (card for card in self.overview.cards if card.is_priority and card.action)
+        return [Action(card.name, card.action, card.number, card.colour) for card in cards]
+
+    def warnings(self) -> list[str]:
+        return [note.text for note in self.overview.segmentation.notes if note.warning]
 
     def findings(self) -> list[str]:
         findings = [f"{self.overview.headline()}."]
@@ -170,6 +167,7 @@ class OverviewSection(Section):
             "revenue",
             "revenue_share",
             "colour",
+            "meaning",
             "action",
             *FORECASTS,
         )
@@ -193,7 +191,7 @@ class OverviewSection(Section):
             columns |= {"Profit": "profit", "Margin": "margin"}
         if overview.shows_reachable:
             columns["Reachable"] = "reachable"
-        columns["Suggested action"] = "action"
+        columns |= {"What the name means": "meaning", "Suggested action": "action"}
         table = pd.DataFrame(
             {name: [getattr(card, field) for card in overview.slices] for name, field in columns.items()}
         )
@@ -215,31 +213,18 @@ class OverviewSection(Section):
         rows += [(str(c.number), c.name, f"{c.customers:,}", percent(c.revenue_share or 0)) for c in cards]
         shown = 2 + len(rings)
         table = Rows([row[:shown] for row in rows], (0.5, 3.3, 1.4, 1.2)[:shown], rings[0].colours, figures_from=2)
-        title = self.overview.scope().partition(".")[0]
-        return [Slide(title, [*rings, table], [*(1 / len(rings) for _ in rings), 1]), *self._recommendations()]
-
-    def _recommendations(self) -> list[Slide]:
-        cards = [card for card in self.overview.cards if card.action]
-        size = "Reachable" if self.overview.shows_reachable else "Customers"
-        rows = [
-            (
-                str(c.number),
-                c.name,
-                f"{c.reachable:,} of {c.customers:,}" if size == "Reachable" else f"{c.customers:,}",
-                c.action,
-            )
-            for c in cards
-        ]
-        table = Rows([("", "Segment", size, "What to do"), *rows], (0.4, 2.6, 1.7, 7.4), [c.colour for c in cards])
-        return [Slide("What to do about each segment", [table])] if cards else []
+        widths = [*(1 / len(rings) for _ in rings), 1]
+        return [Slide(self.overview.headline(), [*rings, table], widths, notes=self.forecast)]
 
 
 @remembered("Describing the segments", Study.listed_key)
 def overview(study: Study, recipe: Recipe) -> Overview:
     segmentation, traits = study.segmentation(recipe), traits_of(study, recipe)
-    cards = CardMaker(segmentation, traits, reachable(study, recipe)).cards()
+    offered = products(study, recipe)
+    cards = CardMaker(segmentation, traits, reachable(study, recipe), offered.leads if offered else {}).cards()
     return Overview(segmentation, traits, cards)
 
 
 def section(study: Study, recipe: Recipe) -> Section:
-    return OverviewSection(overview(study, recipe))
+    ahead = outlook.section(study, recipe)
+    return OverviewSection(overview(study, recipe), ahead.findings() if ahead else [])

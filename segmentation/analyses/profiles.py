@@ -74,6 +74,7 @@ def profile_map(segmentation: Segmentation) -> Chart:
 @dataclass(frozen=True)
 class ProfilesSection(Section):
     overview: Overview
+    topic = "segments"
 
     @property
     def title(self) -> str:

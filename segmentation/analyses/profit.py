@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from segmentation.analyses.losses import Cause, causes
 from segmentation.analyses.overview import Overview, overview
-from segmentation.presentation.charts import Chart, bars
-from segmentation.presentation.section import Block, Section, Sheet
+from segmentation.presentation.charts import BLUE, ORANGE, Chart, bars
+from segmentation.presentation.section import Action, Block, Section, Sheet
 from segmentation.presentation.slides import Bars, Slide
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study
@@ -19,6 +21,8 @@ from segmentation.wording import compact, count, percent, quoted, with_sign
 class ProfitSection(Section):
     overview: Overview
     profits: pd.Series
+    causes: list[Cause]
+    topic = "profit"
 
     @property
     def title(self) -> str:
@@ -66,44 +70,62 @@ class ProfitSection(Section):
             charts.append(Chart("Margin", caption, bars(names, shares, list(map(percent, shares)), colours)))
         return charts
 
+    def cause_charts(self) -> list[Chart]:
+        money, charts = self.overview.segmentation.customers.money, []
+        for cause in self.causes:
+            texts = [money(profit, compact) for profit in cause.profits]
+            drawn = bars(list(cause.profits.index), cause.profits.tolist(), texts, _gain_or_loss(cause))
+            charts.append(Chart(cause.evidence, cause.sentence(), drawn))
+        return charts
+
     def findings(self) -> list[str]:
-        return [f"{self.headline()}."]
+        return [" ".join([f"{self.headline()}.", *(cause.sentence() for cause in self.causes[:1])])]
+
+    def actions(self) -> list[Action]:
+        if self.causes:
+            return [self.causes[0].action()]
+        losses = self.profits[self.profits < 0]
+        text = f"Review their terms: they have lost {self.overview.money(-losses.sum(), compact)}."
+        return [Action(count(len(losses), "loss-making account"), text)] if len(losses) else []
 
     def printed(self) -> list[str]:
-        return [f"{self.headline()}. {self.sentence()}"]
+        return [f"{self.headline()}. {self.sentence()}", *(cause.sentence() for cause in self.causes)]
+
+    def summary(self) -> dict[str, Any]:
+        return {"losses": [{"cause": cause.about, **vars(cause.loss)} for cause in self.causes]}
 
     def blocks(self) -> list[Block]:
-        return [f"{self.headline()}.", self.charts() or self.sentence()]
+        return [f"{self.headline()}.", *filter(None, [self.cause_charts()]), self.charts() or self.sentence()]
 
     def sheets(self) -> list[Sheet]:
         colours = self.overview.segmentation.model.colours
         return [Sheet("Loss-making", self.losers, ["profit_margin"], colours)] if len(self.losers) else []
 
     def slides(self) -> list[Slide]:
-        if not self.is_whole:
-            return []
-        cards = self.overview.cards
-        names, colours = [card.title for card in cards], [card.colour for card in cards]
-        charts = [
-            Bars(
-                with_sign("Profit", self.overview.segmentation.customers.currency_sign),
-                names,
-                [card.profit or 0 for card in cards],
-                "#,##0",
-                colours,
-            )
-        ]
-        if any(card.losing for card in cards):
-            shares = [card.losing / max(1, card.customers) for card in cards]
-            charts.append(Bars("Share of accounts that lose money", names, shares, "0%", colours))
-        return [Slide(self.headline(), charts, notes=[self.sentence()])]
+        """The cause of the losses where there is one, beside what each segment earns."""
+        cards, sign = self.overview.cards, self.overview.segmentation.customers.currency_sign
+        names, colours, charts = [card.title for card in cards], [card.colour for card in cards], []
+        for cause in self.causes[:1]:
+            profits, title = cause.profits, with_sign(cause.evidence, sign)
+            charts.append(Bars(title, list(profits.index), profits.tolist(), "#,##0", _gain_or_loss(cause)))
+        if self.is_whole:
+            earned = [card.profit or 0 for card in cards]
+            charts.append(Bars(with_sign("Profit by segment", sign), names, earned, "#,##0", colours))
+        if self.causes:
+            cause = self.causes[0]
+            return [Slide(cause.headline(), charts, notes=[f"{self.headline()}. {cause.rescue()}".strip()])]
+        return [Slide(self.headline(), charts, notes=[self.sentence()])] if charts else []
 
     def files(self) -> dict[str, pd.DataFrame]:
         return {"loss_making.csv": self.losers}
+
+
+def _gain_or_loss(cause: Cause) -> list[str]:
+    return [ORANGE if profit < 0 else BLUE for profit in cause.profits]
 
 
 def section(study: Study, recipe: Recipe) -> ProfitSection | None:
     customers = study.segmentation(recipe).customers
     if not customers.profit or customers.frame[customers.profit].isna().all():
         return None
-    return ProfitSection(overview(study, recipe), customers.frame[customers.profit])
+    return ProfitSection(overview(study, recipe), customers.frame[customers.profit], causes(study, recipe))

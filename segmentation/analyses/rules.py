@@ -181,6 +181,7 @@ class Rules:
 @dataclass(frozen=True)
 class RulesSection(Section):
     rules: Rules
+    topic = "rules"
     is_appendix = True
 
     @property

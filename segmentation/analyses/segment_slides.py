@@ -4,9 +4,9 @@ import numpy as np
 
 from segmentation.analyses.cards import Card
 from segmentation.analyses.overview import Overview
-from segmentation.analyses.rules import Rules
 from segmentation.analyses.traits import shown_values
 from segmentation.explain.profiles import EVERYONE
+from segmentation.explain.relevance import says_something
 from segmentation.explain.traits import Traits
 from segmentation.model.segmentation import Placed
 from segmentation.presentation.slides import Bars, Panel, Rows, Slide, Style, Text
@@ -14,19 +14,32 @@ from segmentation.schema.line_columns import GOODS
 from segmentation.wording import compact, count, percent, short_names, shortened
 
 _BARS, _MEASURES = 6, 7
+_MOST_SLIDES, _PER_TABLE = 8, 6
 
 
 def segment_slides(overview: Overview) -> list[Slide]:
-    rules, placed, slides = Rules(overview.segmentation), overview.segmentation.placed, []
-    for card in (card for card in overview.cards if card.customers):
+    """Many segments share a few tables instead."""
+    cards, placed, slides = [card for card in overview.cards if card.customers], overview.segmentation.placed, []
+    if len(cards) > _MOST_SLIDES:
+        tables = -(-len(cards) // _PER_TABLE)
+        return [_table([cards[at] for at in part]) for part in np.array_split(np.arange(len(cards)), tables)]
+    for card in cards:
         revenue = f", {percent(card.revenue_share)} of revenue" if card.revenue_share is not None else ""
         panels = [
-            _text(card, rules),
+            _text(card),
             _by_column(overview.traits, card) or _shares(overview, card) or _medians(placed, card),
         ]
         title = f"{card.name}: {percent(card.share)} of customers{revenue}"
         slides.append(Slide(title, panels, (6.4, 5.4), _figures(overview, card), accent=card.colour))
     return slides
+
+
+def _table(cards: list[Card]) -> Slide:
+    rows = [(str(card.number), card.name, f"{card.customers:,}", card.meaning, card.action) for card in cards]
+    shown = [0, 1, 2, *(at for at in (3, 4) if any(row[at] for row in rows))]
+    rows, widths = [("", "Segment", "Customers", "Who they are", "What to do"), *rows], (0.45, 2.3, 1.3, 4, 4)
+    table = Rows([[row[at] for at in shown] for row in rows], [widths[at] for at in shown], [c.colour for c in cards])
+    return Slide(f"Segments {cards[0].number} to {cards[-1].number}", [table])
 
 
 def _figures(overview: Overview, card: Card) -> list[tuple[str, str]]:
@@ -41,21 +54,15 @@ def _figures(overview: Overview, card: Card) -> list[tuple[str, str]]:
         further.append((f"Profit{margin}", overview.money(card.profit, compact)))
     typical = [(f"{name}, typical", value) for name, value in card.typical]
     if len(further) > 1:  # With room for two, the last order and the spend say most.
-        typical = typical[::2]
+        typical = typical[:3:2]
     return [(reach, f"{card.customers:,}"), *typical[: 4 - len(further)], *further]
 
 
-def _text(card: Card, rules: Rules) -> Text:
-    sellers = [name for name, _ in card.best_sellers]
-    # Whole rules only: a rule that is cut short means something else.
-    texts = [f"Or: {leaf.text}" if place else leaf.text for place, leaf in enumerate(rules.of(card.number)[:3])]
-    room = 160 if card.traits or sellers else 420
-    texts = [text for place, text in enumerate(texts) if not place or sum(map(len, texts[: place + 1])) < room]
+def _text(card: Card) -> Text:
     parts: list[tuple[str, Style, list[str]]] = [
         ("What to do", "lead", [card.action] if card.action else []),
+        ("Who they are", "body", [card.meaning] if card.meaning else []),
         ("What sets them apart", "body", [f"{subject} ({comparison})" for subject, comparison in card.traits]),
-        ("Best sellers", "body", ["; ".join(sellers)] if sellers else []),
-        ("How to recognise them, roughly", "body", texts),
     ]
     paragraphs: list[tuple[Style, str]] = []
     for heading, style, lines in parts:
@@ -65,18 +72,18 @@ def _text(card: Card, rules: Rules) -> Text:
 
 
 def _by_column(traits: Traits, card: Card) -> Panel | None:
-    """The column that sets the segment apart most or, failing that, its categories."""
+    """The column that sets the segment apart most."""
     customers = traits.customers
     telling = [trait for trait in traits.of(card.number) if trait.kind in ("spend", "customers")]
     goods = {name for name, basket in traits.baskets.items() if basket.subject in GOODS}
     columns = [trait.column for trait in telling if trait.value in traits.breakdowns[trait.column].values]
     columns.sort(key=lambda name: name not in goods)
-    columns += [name for name, basket in traits.baskets.items() if basket.subject == "category"]
     if not columns:
         return None
     breakdown = traits.breakdowns[columns[0]]
     own, named = np.nan_to_num(breakdown.shares[card.number]), {trait.value for trait in telling}
-    places = shown_values(breakdown, len(breakdown.values))
+    is_shown = says_something(breakdown.values, columns[0] in goods) & ~traits.is_add_on(breakdown.values)
+    places = [at for at in shown_values(breakdown, len(breakdown.values)) if is_shown[at]]
     places = sorted(places, key=lambda at: (breakdown.values[at] not in named, -own[at]))[:_BARS]
     places.sort(key=lambda at: -own[at])
     what = "customers" if not breakdown.is_of_lines else "spend" if customers.has_money else "items"
@@ -102,7 +109,7 @@ def _shares(overview: Overview, card: Card) -> Panel | None:
 
 def _medians(placed: Placed, card: Card) -> Panel:
     """As a chart of ratios where those mean something, and otherwise as a table."""
-    telling, say = placed.profiles.most_telling(card.number, _MEASURES), placed.customers.say
+    telling, say = placed.profiles.by_standing(card.number)[:_MEASURES], placed.customers.say
     keys = [key for key in placed.measures if key in telling and key in placed.customers.columns]
     medians = {key: [placed.profiles.of(each, key)["median"] for each in (card.number, EVERYONE)] for key in keys}
     ratios = {

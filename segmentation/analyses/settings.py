@@ -45,6 +45,7 @@ def answers(reading: Reading, customers: Customers) -> list[str]:
 class SettingsSection(Section):
     segmentation: Segmentation
     source: str
+    topic = "method"
     is_appendix = True
 
     @property

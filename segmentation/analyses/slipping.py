@@ -9,39 +9,44 @@ import pandas as pd
 from segmentation.analyses.cohorts import orders_of
 from segmentation.analyses.consent import consent
 from segmentation.data.columns import free_name
-from segmentation.outlook.rhythm import days_overdue, usual_gaps
+from segmentation.model.segmentation import Segmentation
+from segmentation.outlook.outlook import usual_horizon
+from segmentation.outlook.rhythm import days_overdue, knows_rhythm, usual_gaps
 from segmentation.presentation.charts import BLUE, GREY, ORANGE, Chart, figure, titled
-from segmentation.presentation.section import Section, Sheet
+from segmentation.presentation.section import Action, Section, Sheet
 from segmentation.recipe import Recipe
 from segmentation.study.study import Study, remembered
-from segmentation.wording import count, percent, roughly, signed
+from segmentation.types import Mask
+from segmentation.wording import compact, count, percent, signed
 
 
 @dataclass(frozen=True)
 class SlippingSection(Section):
-    """`at_stake` is what a customer has spent so far per stretch of the horizon's length.
-
-    `listed` holds those of the `customers` who may be mailed, by the `rule`. It is None while consent is in doubt.
-    """
+    """`listed` holds the `customers` who may be mailed, by the `rule`. It is None while consent is in doubt."""
 
     customers: pd.DataFrame
     listed: pd.DataFrame | None
     rule: str
-    days: int
     currency_sign: str
 
     def sentence(self) -> str:
         if self.customers.empty:
             return "No valuable customer is overdue by their own rhythm."
-        stake = signed(roughly(self.customers.at_stake.sum()), self.currency_sign)
         verb = "is" if len(self.customers) == 1 else "are"
-        return (
-            f"{count(len(self.customers), 'valuable customer')} {verb} overdue by their own rhythm. At their pace so "
-            f"far, about {stake} is at stake every {count(self.days, 'day')}."
-        )
+        text = f"{count(len(self.customers), 'valuable customer')} {verb} overdue by their own rhythm."
+        if "monetary" not in self.customers:
+            return text
+        return f"{text} They have spent {signed(compact(self.customers.monetary.sum()), self.currency_sign)} so far."
 
     def findings(self) -> list[str]:
-        return [self.sentence()]
+        return [self.sentence()] if len(self.customers) else []
+
+    def actions(self) -> list[Action]:
+        if self.listed is None or self.listed.empty:
+            return []
+        some = f"{len(self.listed):,} of them accept marketing. " if len(self.listed) < len(self.customers) else ""
+        text = f"Contact them: each has been silent for over twice their usual gap. {some}".strip()
+        return [Action(f"{count(len(self.customers), 'valuable customer')} overdue", text)]
 
     def printed(self) -> list[str]:
         is_cut = self.listed is None or len(self.listed) < len(self.customers)
@@ -54,27 +59,40 @@ class SlippingSection(Section):
         return {} if self.listed is None else {"slipping.csv": self.listed}
 
 
+def slipping(segmentation: Segmentation) -> Mask:
+    """The upper half by spend, or else by orders, who are overdue and not yet long gone."""
+    customers, outlook = segmentation.customers, segmentation.model.outlook
+    frame = customers.frame
+    if not knows_rhythm(frame):
+        return np.zeros(len(frame), bool)
+    horizon, worth = outlook.forecast.horizon_days if outlook else usual_horizon(customers), _worth(frame)
+    is_valuable = worth > max(0, worth[frame.frequency > 0].median())
+    is_within_reach = frame.recency_days <= np.fmax(4 * usual_gaps(frame), 2 * horizon)
+    return ((days_overdue(frame) > 0) & is_valuable & is_within_reach).to_numpy()
+
+
+def _worth(frame: pd.DataFrame) -> pd.Series:
+    return frame.monetary if pd.api.types.is_numeric_dtype(frame.get("monetary")) else frame.frequency
+
+
 @remembered(key=Study.listed_key, keep=2)
 def section(study: Study, recipe: Recipe) -> SlippingSection | None:
-    """The upper half by spend, overdue, and not yet so long gone that nothing is at stake."""
+    """The most valuable first."""
     segmentation = study.segmentation(recipe)
-    if not segmentation.model.outlook:
+    frame = segmentation.customers.frame
+    if not knows_rhythm(frame):
         return None
-    frame, days = segmentation.customers.frame, segmentation.model.outlook.forecast.horizon_days
-    gaps, overdue = usual_gaps(frame), days_overdue(frame)
-    stake = (frame.monetary * days / np.maximum(frame.tenure_days, days)).round(2).to_numpy()
-    is_valuable = frame.monetary > max(0, frame.monetary[frame.frequency > 0].median())
-    rows = np.flatnonzero((overdue > 0) & is_valuable & (frame.recency_days <= np.fmax(4 * gaps, 2 * days)))
-    rows = rows[np.argsort(-stake[rows], kind="stable")]
-    figures = {"usual_gap_days": gaps[rows].round(), "days_overdue": overdue[rows], "at_stake": stake[rows]}
+    rows = np.flatnonzero(slipping(segmentation))
+    rows = rows[np.argsort(-_worth(frame).to_numpy()[rows], kind="stable")]
+    figures = {"usual_gap_days": usual_gaps(frame)[rows].round(), "days_overdue": days_overdue(frame)[rows]}
     listed = segmentation.frame(rows=rows)
     listed = listed.rename(columns={name: free_name(name, [*listed, *figures]) for name in figures})
     for place, (name, values) in enumerate(figures.items(), 3):
         listed.insert(place, name, values)
     sign, found = segmentation.customers.currency_sign, consent(study, recipe)
     if question := found.question:
-        return SlippingSection(listed, None, f"Their list waits for an answer: {question.problem}", days, sign)
-    return SlippingSection(listed, *found.mailable(listed), days, sign)
+        return SlippingSection(listed, None, f"Their list waits for an answer: {question.problem}", sign)
+    return SlippingSection(listed, *found.mailable(listed), sign)
 
 
 def time_line(study: Study, recipe: Recipe, row: int) -> Chart | None:

@@ -1,6 +1,7 @@
 """Who is in each segment and what they buy, by the columns that did not form it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ import pandas as pd
 from segmentation.clustering.agreement import adjusted_rand
 from segmentation.data.columns import free_name
 from segmentation.explain.breakdowns import POOLED, Breakdown
-from segmentation.explain.traits import Trait, Traits, is_yes_or_no
+from segmentation.explain.relevance import is_yes_or_no
+from segmentation.explain.traits import Trait, Traits
 from segmentation.model.segmentation import Segmentation
 from segmentation.presentation.charts import Chart, heat_map
-from segmentation.presentation.section import Block, Facts, Section, Sheet, in_words
+from segmentation.presentation.section import Block, Section, Sheet, in_words
 from segmentation.recipe import Recipe
+from segmentation.schema.line_columns import holds_product_codes
 from segmentation.study.study import Study, remembered
-from segmentation.wording import percent, quoted, short_name, short_names, shortened
+from segmentation.wording import percent, quoted, short_name, shortened
 
 _SHOWN_VALUES, _SHOWN_TRAITS = 12, 14
 _COLUMNS = ["segment", "column", "value", "customers", "spend", "share", "index"]
@@ -25,7 +28,8 @@ _COLUMNS = ["segment", "column", "value", "customers", "spend", "share", "index"
 def traits_of(study: Study, recipe: Recipe) -> Traits:
     placed = study.segmentation(recipe).placed
     baskets = study.data.baskets(recipe.reading)
-    return Traits(placed.customers, placed.labels, len(placed.model.segments), placed.model.columns, baskets)
+    add_ons = partial(study.data.add_ons, recipe.reading)
+    return Traits(placed.customers, placed.labels, len(placed.model.segments), placed.model.columns, baskets, add_ons)
 
 
 def subject(traits: Traits, trait: Trait) -> str:
@@ -36,7 +40,8 @@ def subject(traits: Traits, trait: Trait) -> str:
         return title
     if basket and is_yes_or_no(basket.values):
         return f"{title}: yes"
-    return value if basket and basket.subject != "other" and not value.isdigit() else f"{title}: {value}"
+    is_code = value.isdigit() or holds_product_codes(trait.column)
+    return value if basket and basket.subject != "other" and not is_code else f"{title}: {value}"
 
 
 def figure_of(traits: Traits, trait: Trait, value: float) -> str:
@@ -54,13 +59,6 @@ def comparison(traits: Traits, trait: Trait) -> str:
     return f"{said}, others {others}"
 
 
-def best_sellers(traits: Traits, segment: int) -> list[tuple[str, str]]:
-    what = "spend" if traits.customers.has_money or traits.customers.plan.sums else "items"
-    sellers = traits.best_sellers(segment)
-    names = short_names([traits.customers.value_label(each.column, each.value) for each in sellers])
-    return [(name, f"{percent(each.share)} of {what}") for name, each in zip(names, sellers)]
-
-
 @dataclass(frozen=True)
 class TraitsSection(Section):
     segmentation: Segmentation
@@ -71,7 +69,7 @@ class TraitsSection(Section):
         return "What sets them apart"
 
     @property
-    def columns(self) -> dict[str, str]:
+    def labels(self) -> dict[str, str]:
         """With their labels, the most telling first."""
         names = [*(trait.column for trait in self.traits.found), *self.traits.baskets, *self.traits.customer_columns]
         return {name: self.segmentation.customers.label(name) for name in names}
@@ -79,10 +77,8 @@ class TraitsSection(Section):
     def sentence(self) -> str:
         if not self.traits.found:
             return "None of the file's other columns sets a segment apart by more than chance would."
-        return self._said(self.traits.found[0])
-
-    def _said(self, trait: Trait) -> str:
-        traits, name = self.traits, self.segmentation.model.names[trait.segment]
+        traits, trait = self.traits, self.traits.found[0]
+        name = self.segmentation.model.names[trait.segment]
         return f"What sets {quoted(name, 90)} apart most: {subject(traits, trait)} ({comparison(traits, trait)})."
 
     def overview_chart(self) -> Chart | None:
@@ -138,16 +134,6 @@ class TraitsSection(Section):
         table.insert(0, free_name("Segment", table.columns), titles)
         return adjusted_rand(breakdown.customers[1:]), table
 
-    def best_sellers(self) -> pd.DataFrame:
-        named = self.segmentation.customers.value_label
-        rows = [
-            (segment.title, *(f"{named(each.column, each.value)}: {percent(each.share)}" for each in sellers))
-            for segment in self.segmentation.model.segments
-            if (sellers := self.traits.best_sellers(segment.number))
-        ]
-        table = pd.DataFrame(rows).fillna("")
-        return table.set_axis(["Segment", "Best seller", "Second", "Third"][: table.shape[1]], axis=1)
-
     def table(self) -> pd.DataFrame:
         """The columns of traits.csv."""
         parts = []
@@ -162,10 +148,7 @@ class TraitsSection(Section):
         return pd.concat(parts).sort_values("segment", kind="stable", ignore_index=True)
 
     def findings(self) -> list[str]:
-        """Without a forecast to tell of, there is room for more."""
-        best = {trait.segment: trait for trait in reversed(self.traits.found)}
-        strongest = sorted(best.values(), key=lambda trait: -trait.strength)
-        return [self._said(trait) for trait in strongest[: 1 if self.segmentation.model.outlook else 3]]
+        return [self.sentence()] if self.traits.found else []
 
     def printed(self) -> list[str]:
         return self.findings()
@@ -178,11 +161,8 @@ class TraitsSection(Section):
         }
 
     def blocks(self) -> list[Block]:
-        chart, sellers = self.overview_chart(), self.best_sellers()
-        blocks: list[Block] = [chart] if chart else []
-        if len(sellers):
-            blocks += ["Best sellers, with their share of the segment's spend:", Facts(sellers)]
-        return blocks
+        chart = self.overview_chart()
+        return [chart] if chart else []
 
     def sheets(self) -> list[Sheet]:
         table = self.table()

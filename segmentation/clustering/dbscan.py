@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from segmentation.wording import count, number
 
 SAMPLE_SIZE = 4_000
 MOST_GROUPS = 24
+_SIZEABLE = 0.03
 
 
 @dataclass(frozen=True)
 class Density:
     points: Floats
     min_samples: int
+    looks_for_unusual: bool = False
 
     @cached_property
     def k_distances(self) -> Floats:
@@ -29,6 +32,26 @@ class Density:
 
     @cached_property
     def suggested_radius(self) -> float:
+        """The knee sets stragglers apart, but often leaves one mass. Then it is the radius that divides that best."""
+        if self.looks_for_unusual or self._divided(self._knee):
+            return self._knee
+        radii = {float(f"{radius:.2g}") for radius in np.quantile(self.k_distances, np.linspace(0.25, 0.8, 12))}
+        return max([self._knee, *sorted(radii - {0}, reverse=True)], key=self._divided)
+
+    def _divided(self, radius: float) -> float:
+        """The share of customers in sizeable groups besides the largest. It is 0 if over half are in none."""
+        labels = self._dbscan(radius).labels_
+        shares = np.sort(np.bincount(labels[labels >= 0]))[::-1] / len(labels)
+        is_usable = shares.sum() >= 0.5 and len(shares) <= MOST_GROUPS
+        return float(shares[1:][shares[1:] >= _SIZEABLE].sum()) if is_usable else 0.0
+
+    def _dbscan(self, radius: float) -> Any:
+        from sklearn.cluster import DBSCAN
+
+        return DBSCAN(eps=radius, min_samples=self.min_samples).fit(self.points)
+
+    @cached_property
+    def _knee(self) -> float:
         """Where the curve bends upwards. The last 1 % is ignored, or one extreme customer would set it."""
         curve = self.k_distances[: max(2, int(len(self.k_distances) * 0.99))]
         knee = curve[np.argmax(np.linspace(curve[0], curve[-1], len(curve)) - curve)]
@@ -36,9 +59,7 @@ class Density:
         return float(f"{radius * 1.05:.2g}")
 
     def fit(self, radius: float) -> Cores:
-        from sklearn.cluster import DBSCAN
-
-        found = DBSCAN(eps=radius, min_samples=self.min_samples).fit(self.points)
+        found = self._dbscan(radius)
         cores, groups = found.components_, found.labels_[found.core_sample_indices_]
         if not len(cores):
             raise SegmentationError(
@@ -75,7 +96,7 @@ class Dbscan(Method):
                 "Lower the number of neighbours.",
                 "min_samples",
             )
-        return Density(points, neighbours)
+        return Density(points, neighbours, self.features.looks_for_unusual)
 
     @property
     def radius(self) -> float:

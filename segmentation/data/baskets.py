@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 DISCOUNTED, FULL_PRICE = "With a discount", "At full price"
 _ENTRIES_AT_ONCE = 250_000
+_MONTH = 30
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Basket:
     spend: "csr_array"
     # The same for profit, of products and categories, where the lines give it.
     profit: "csr_array | None" = None
+    # Of order lines: everyone's spend by month × `values`, and each customer's by month. The latest month comes first.
+    by_month: "csr_array | None" = None
+    months: "csr_array | None" = None
 
     def entries(self) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Customer, value and spend, for some whole customers at a time, since all at once can outgrow memory."""
@@ -56,6 +60,7 @@ class _Sales:
     table: Table
     rows: Mask
     customer: Ints
+    month: Ints
     # Only where an order's details stand on its first line.
     order: Ints | None
     spend: Floats
@@ -66,19 +71,22 @@ def baskets_of_lines(
     parts: Iterable[Lines], customers: Customers, subjects: Mapping[str, Subject]
 ) -> dict[str, Basket]:
     """Net lines of the customers' period, added up by each of these columns."""
-    plan, baskets = customers.plan, dict[str, Basket]()
+    plan, baskets, months = customers.plan, dict[str, Basket](), None
     for lines in parts if subjects else ():
         rows = lines.in_use(*customers.period)
         sales = _Sales(
             lines.table,
             rows,
             lines.places_in(customers.frame.customer_id, rows),
+            lines.ages(customers.period[0], rows) // _MONTH,
             lines.orders(rows) if plan.first_line_only else None,
             lines.money("net", rows),
             lines.money("profit", rows) if plan.roles.has_profit else None,
         )
         baskets = dict(zip(subjects, side_by_side(partial(_added, baskets, subjects, sales, customers), subjects)))
-    return baskets
+        shape = len(customers), int(sales.month.max(initial=0)) + 1
+        months = _summed(sales.spend, sales.customer, sales.month, shape, months)
+    return {name: replace(basket, months=months) for name, basket in baskets.items()}
 
 
 def baskets_of_sums(customers: Customers, sums: Iterable[str]) -> dict[str, Basket]:
@@ -95,37 +103,43 @@ def baskets_of_sums(customers: Customers, sums: Iterable[str]) -> dict[str, Bask
 def _added(
     so_far: dict[str, Basket], subjects: Mapping[str, Subject], sales: _Sales, customers: Customers, name: str
 ) -> Basket:
-    from scipy import sparse
-
     earlier, subject = so_far.get(name), subjects[name]
-    column = _kinds(sales.table, name, subject, customers.plan)
+    column = kinds_of(sales.table, name, subject, customers.plan)
     codes = column.codes[sales.rows]
     if sales.order is not None:
         codes = _of_order(codes, ~column.blank[sales.rows], sales.order)
     texts, known = column.values.fill_null(BLANK), pa.array(earlier.values if earlier else [], pa.string())
     values = pc.unique(pa.concat_arrays([known, texts.take(pc.sort_indices(texts))]))
     codes, shape = pc.index_in(texts, values).take(codes).to_numpy(), (len(customers), len(values))
-
-    def summed(figures: Floats, before: "csr_array | None") -> "csr_array":
-        if shape[0] * shape[1] <= len(codes):
-            cells = np.bincount(sales.customer * shape[1] + codes, figures, shape[0] * shape[1])
-            matrix = sparse.csr_array(cells.reshape(shape))
-        else:
-            matrix = sparse.csr_array((figures, (sales.customer, codes)), shape)
-        if before is not None:
-            before.resize(shape)
-            matrix = matrix + before
-        # A sale and its refund must leave nothing, whichever came first.
-        matrix.data.round(6, out=matrix.data)
-        return matrix
-
-    basket = Basket(name, subject, values.to_pylist(), summed(sales.spend, earlier and earlier.spend))
+    spend = _summed(sales.spend, sales.customer, codes, shape, earlier and earlier.spend)
+    months = int(sales.month.max(initial=0)) + 1
+    by_month = _summed(sales.spend, sales.month, codes, (months, len(values)), earlier and earlier.by_month)
+    basket = Basket(name, subject, values.to_pylist(), spend, by_month=by_month)
     if sales.profit is None or subject not in GOODS:
         return basket
-    return replace(basket, profit=summed(sales.profit, earlier and earlier.profit))
+    return replace(basket, profit=_summed(sales.profit, sales.customer, codes, shape, earlier and earlier.profit))
 
 
-def _kinds(table: Table, name: str, subject: Subject, plan: Plan) -> Column:
+def _summed(
+    figures: Floats, rows: Ints, columns: Ints, shape: tuple[int, int], before: "csr_array | None"
+) -> "csr_array":
+    """With what earlier pieces of the file gave."""
+    from scipy import sparse
+
+    if before is not None:
+        shape = max(shape[0], before.shape[0]), max(shape[1], before.shape[1])
+        before.resize(shape)
+    if shape[0] * shape[1] <= len(figures):
+        matrix = sparse.csr_array(np.bincount(rows * shape[1] + columns, figures, shape[0] * shape[1]).reshape(shape))
+    else:
+        matrix = sparse.csr_array((figures, (rows, columns)), shape)
+    matrix = matrix if before is None else matrix + before
+    # A sale and its refund must leave nothing, whichever came first.
+    matrix.data.round(6, out=matrix.data)
+    return matrix
+
+
+def kinds_of(table: Table, name: str, subject: Subject, plan: Plan) -> Column:
     if subject != "discount":
         return without_point_zero(table.columns[name].text())
     numbers = table.numbers(name)

@@ -91,3 +91,8 @@ def free_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "_original"
     return name
+
+
+def with_columns(frame: pd.DataFrame, further: pd.DataFrame) -> pd.DataFrame:
+    """Joined on the index. A user's column of the same name is kept under another."""
+    return frame.rename(columns={name: free_name(name, [*frame, *further]) for name in further}).join(further)

@@ -50,6 +50,11 @@ class Lines:
         place_of_id = pc.index_in(self.ids, pa.array(ids).cast(self.ids.type)).fill_null(0)
         return np.asarray(place_of_id.take(self.net_lines["customer_id"].filter(rows)))
 
+    def ages(self, as_of: dt.date, rows: Mask) -> Ints:
+        """The days from when each row's money counts."""
+        days = np.asarray(self.net_lines["booked_day"].filter(rows).cast(pa.int32()))
+        return (as_of - dt.date(1970, 1, 1)).days - days
+
     def orders(self, rows: Mask) -> Ints:
         """A number for each order number. A line without one is an order of its own."""
         numbers = self.net_lines["order_no"].filter(rows).cast(pa.int64())

@@ -11,7 +11,8 @@ from segmentation.data.columns import HISTORY
 from segmentation.evaluate.gains import Gains
 from segmentation.evaluate.silhouette import is_exact
 from segmentation.evaluate.sweep import Reliability, Sweep
-from segmentation.explain.habits import Habits, habit_names, has_own_name
+from segmentation.explain.habit_names import are_plain, habit_names
+from segmentation.explain.habits import Habits
 from segmentation.outlook.rhythm import purchase_days
 from segmentation.types import Floats
 from segmentation.wording import percent
@@ -44,14 +45,14 @@ class Suggestion:
     silhouette_is_exact: bool
 
 
-def suggest_k(sweep: Sweep, looks_for_unusual: bool) -> Suggestion:
+def suggest_k(sweep: Sweep) -> Suggestion:
     table = sweep.table(stability=True)
     # Judged together, real gaps could carry a false one. So that counts only where the separation is best, too.
     best = table.k[table.silhouette.idxmax()]
     verdicts = {k: verdict(sweep.reliability(k), is_best=k == best) for k in sweep.ks}
     natural = [k for k in sweep.ks if verdicts[k] == "natural clusters"]
     elbow = find_elbow(np.r_[sweep.total_inertia, table.inertia])
-    if looks_for_unusual:
+    if sweep.features.looks_for_unusual:
         k, reason = _for_extremes(table.set_index("k"))
     elif sweep.features.by_outlook:
         k, reason = _for_the_outlook(sweep)
@@ -82,11 +83,15 @@ def find_elbow(inertia: Floats) -> int | None:
     def sag(x: Floats, y: Floats) -> Floats:
         return np.interp(x, x[[0, -1]], y[[0, -1]]) - y
 
-    bend = sag(np.log(ks), np.log(np.maximum(inertia, inertia[0] * 1e-6)))
+    log_ks, log_inertia = np.log(ks), np.log(np.maximum(inertia, inertia[0] * 1e-6))
+    bend = sag(log_ks, log_inertia)
     if bend.max() > 0.25:
         return int(bend.argmax()) + 1
-    # A gentle bend is marked where the eye finds it on the ordinary chart.
-    return int(sag(ks, inertia).argmax()) + 1 if bend.max() > 0.03 else None
+    if bend.max() > 0.03:  # A gentle bend is marked where the eye finds it on the ordinary chart.
+        return int(sag(ks, inertia).argmax()) + 1
+    # Groups that lie around a middle one gain little from the first two cuts, which hides their bend.
+    later = sag(log_ks[2:], log_inertia[2:])
+    return int(later.argmax()) + 3 if later.max() > 0.14 else None
 
 
 def _for_the_outlook(sweep: Sweep) -> tuple[int, str]:
@@ -115,11 +120,12 @@ def _nameable(sweep: Sweep, ks: list[int]) -> list[int]:
         return ks
     rows = sweep.cloud.even_rows(_SAMPLE)
     habits = Habits.of(sweep.features.customers, np.flatnonzero(sweep.features.grouped)[rows])
+    worth = np.nan_to_num(habits.figures["spend" if "spend" in habits.figures else "orders"])
 
     def can_be_named(k: int) -> bool:
-        labels, spend = sweep.split(k).fit.placement.place(sweep.cloud.points[rows]), habits.figures["spend"]
-        by_spend = np.argsort(-np.bincount(labels, spend, k) / np.maximum(np.bincount(labels, None, k), 1))
-        return all(map(has_own_name, habit_names(habits, labels, by_spend[np.isin(by_spend, labels)].tolist(), {})))
+        labels = sweep.split(k).fit.placement.place(sweep.cloud.points[rows])
+        by_worth = np.argsort(-np.bincount(labels, worth, k) / np.maximum(np.bincount(labels, None, k), 1))
+        return are_plain(habit_names(habits, labels, by_worth[np.isin(by_worth, labels)].tolist(), {}))
 
     return [k for k in ks if can_be_named(k)] or ks
 
@@ -132,14 +138,13 @@ def _most(sweep: Sweep) -> int:
 def _for_a_split(table: pd.DataFrame, sweep: Sweep, elbow: int | None) -> tuple[int, str]:
     most = _most(sweep)
     usual = table.loc[min(4, most, table.index.max()) : most]
-    named = usual.loc[_nameable(sweep, list(usual.index))]
-    roomy = named[named.smallest_share >= TINY]
-    steady = roomy[roomy.stability >= STABLE]
-    sound = steady[steady.purity >= 0.87]
-    candidates = next(part for part in (sound, steady, roomy, named) if len(part))
+    candidates = _preferring(usual, usual.smallest_share >= TINY)
+    candidates = _preferring(candidates, candidates.stability >= STABLE)
+    named = candidates.loc[_nameable(sweep, list(candidates.index))]
+    is_cut_for_names, candidates = len(named) < len(candidates), _preferring(named, named.purity >= 0.87)
     merit = candidates.stability + candidates.silhouette + candidates.purity / 2 + 0.03 * (candidates.index == elbow)
     k, why = int(merit.idxmax()), "best balances stability, separation and simple rules"
-    why += ", among those that can each be named" if len(named) < len(usual) else ""
+    why += ", among those that can each be named" if is_cut_for_names else ""
     row = table.loc[k]
     span = f"of {usual.index.min()} to {usual.index.max()} segments, {k}" if len(usual) > 1 else f"{k} segments"
     why = why if len(usual) > 1 else "is as many as so few customers support"
@@ -147,6 +152,10 @@ def _for_a_split(table: pd.DataFrame, sweep: Sweep, elbow: int | None) -> tuple[
         f"The customers form no natural clusters; {span} {why} "
         f"(stability {row.stability:.2f}, smallest segment {percent(row.smallest_share)})."
     )
+
+
+def _preferring(table: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
+    return table[wanted] if wanted.any() else table
 
 
 def _for_extremes(table: pd.DataFrame) -> tuple[int, str]:

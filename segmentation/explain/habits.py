@@ -1,66 +1,108 @@
-"""Names from buying habits. Each word is a claim about a customer, and must hold for four members in five."""
+"""What can be said of a segment's buying habits: when they last ordered, and how much they buy.
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from string import ascii_uppercase
+A word for the time, and one for a single order, must hold for four members in five. Both ladders of words have an
+order that needs no manual.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from segmentation.data.customers import Customers
-from segmentation.explain import advice
-from segmentation.explain.names import Name
-from segmentation.outlook.rhythm import purchase_days, shop_gap
+from segmentation.outlook.rhythm import is_yearly, purchase_days, shop_gap
 from segmentation.types import Floats, Ints, Mask
 
-HOLDS = 0.8
-LONGEST = 36
-# The most telling first.
-_TIMINGS = ("Long-lost", "Lapsed", "Recent", "Active", "Quiet")
-_KINDS = ("one-time buyers", "regulars", "high spenders", "repeat buyers", "occasional buyers", "customers")
-_SHORTER = {
-    "one-time buyers": "one-timers",
-    "high spenders": "spenders",
-    "repeat buyers": "repeaters",
-    "occasional buyers": "occasionals",
-}
-# Each of these goes to the most valuable segment that it is true of.
-_TITLES = {
-    "Champions": ("Active", "repeat buyers", "high spenders"),
-    "Loyal customers": ("Active", "regulars"),
-    "Active high spenders": ("Active", "high spenders"),
-    "At-risk regulars": ("at risk", "regulars"),
-    "At-risk high spenders": ("at risk", "high spenders"),
-    "New customers": ("new",),
-}
-# The grid's names come from ranks, so each is kept only where the days and orders bear it out.
-_GRID_TITLES = {
-    "Champions": _TITLES["Champions"],
-    "Loyal": ("not lapsed", "repeat buyers"),
-    "Active": ("Active",),
-    "New": ("new",),
-    "Promising": ("Active",),
-    "Needs attention": ("Quiet",),
-    "Almost lost": ("Quiet",),
-    "At risk": ("Quiet",),
-    "Previously loyal": ("Quiet", "repeat buyers"),
-    "Dormant": ("Lapsed",),
-}
-# For segments that would share a name, from the lowest on each measure to the highest.
-_GRADES = {
-    "spend": ("lower spend", "mid spend", "higher spend"),
-    "orders": ("fewer orders", "some orders", "more orders"),
-    "days": ("warmer", "cooler", "colder"),
-    "chance": ("worse odds", "fair odds", "better odds"),
-}
+Timing = Literal["New", "Active", "Mostly quiet", "Quiet", "Lapsed", "Long-lost"]
+Size = Literal["very big", "big", "mid-size", "small", "mixed"]
+SILENT: tuple[Timing, ...] = ("Mostly quiet", "Quiet", "Lapsed", "Long-lost")
+HOLDS, MOSTLY = 0.8, 0.6
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One figure of some customers, in order."""
+
+    values: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Spread":
+        known = np.sort(values[~np.isnan(values)])
+        return cls(known if len(known) else np.array([np.nan]))
+
+    def at_least(self, share: float = HOLDS) -> float:
+        """The value that this share of them reach."""
+        return float(self.values[-math.ceil(share * len(self.values))])
+
+    def at_most(self, share: float = HOLDS) -> float:
+        return float(self.values[math.ceil(share * len(self.values)) - 1])
+
+    @property
+    def median(self) -> float:
+        return (self.at_least(0.5) + self.at_most(0.5)) / 2
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The days that time words stand for. They follow the shop's rhythm, within what the words commonly mean."""
+
+    new: float
+    active: float
+    quiet: float
+    lapsed: float
+    long_lost: float
+
+    @classmethod
+    def of(cls, gap: float | None, days: Spread) -> "Clock":
+        """A table tells no rhythm, so the silence of its most recent third stands in."""
+        third = days.at_most(1 / 3)
+        cycle = gap or float(np.clip(third, 15, 45))
+        lapsed = float(np.clip(3 * cycle, 60, 730))
+        return cls(
+            new=365 if is_yearly(cycle) else float(np.clip(3 * cycle, 30, 90)),
+            active=365 if is_yearly(cycle) else float(np.clip(2 * cycle, 30, 180)),
+            quiet=max(14, min(cycle, max(60, third))),
+            lapsed=lapsed,
+            long_lost=max(2 * lapsed, 365),
+        )
+
+
+@dataclass(frozen=True)
+class Habit:
+    """`timings` are all the time words that hold, the most telling first. `size` is by spend, or else by orders."""
+
+    figures: dict[str, Spread]
+    timings: tuple[Timing, ...]
+    size: Size
+    one_time_share: float
+    is_champion: bool
+
+    @property
+    def timing(self) -> Timing | None:
+        return self.timings[0] if self.timings else None
+
+    @property
+    def is_big(self) -> bool:
+        return self.size in ("very big", "big")
+
+    @property
+    def is_one_time(self) -> bool:
+        return self.one_time_share >= HOLDS
+
+    @property
+    def is_repeat(self) -> bool:
+        return "orders" in self.figures and self.figures["orders"].at_least() >= 2
+
+    @property
+    def sized_by(self) -> str:
+        return "spend" if "spend" in self.figures else "orders"
 
 
 @dataclass(frozen=True)
 class Habits:
-    """The placed customers' figures. `gap` is the shop's usual time between orders, where that is known.
-
-    Orders on one day count as one: whoever came once is no repeat buyer.
-    """
+    """The placed customers' figures. Orders on one day count as one: whoever came once is no repeat buyer."""
 
     figures: dict[str, Floats]
     gap: float | None
@@ -69,84 +111,62 @@ class Habits:
 
     @classmethod
     def of(cls, customers: Customers, rows: Mask | Ints) -> "Habits":
-        columns = dict(zip(("days", "orders", "spend"), customers.rfm.columns()))
-        columns |= {"chance": "chance_to_buy"} if "chance_to_buy" in customers.measures else {}
-        figures = {name: customers.frame[column].to_numpy(float)[rows] for name, column in columns.items()}
-        figures["orders"] = purchase_days(customers.frame, columns["orders"])[rows]
-        return cls(figures, shop_gap(customers.frame), customers.plan.window_days is not None)
+        frame, rfm = customers.frame, customers.rfm_in_units
+        columns = {"days": rfm.recency, "spend": rfm.monetary, "tenure": "tenure_days", "chance": "chance_to_buy"}
+        figures = {name: frame[at].to_numpy(float)[rows] for name, at in columns.items() if at in customers.measures}
+        if rfm.frequency:
+            figures["orders"] = purchase_days(frame, rfm.frequency)[rows]
+            figures.setdefault("tenure", np.where(figures["orders"] == 1, figures["days"], np.inf))
+        return cls(figures, shop_gap(frame), customers.plan.window_days is not None)
 
-    def claims(self) -> dict[str, Mask]:
-        """Of whom each word is true."""
-        days, orders, spend = (self.figures[name] for name in ("days", "orders", "spend"))
-        third, middle = np.nanquantile(days, [1 / 3, 1 / 2])
-        # A table tells no rhythm, so its own spread stands in, and nobody is active after a quarter's silence.
-        cycle = max(self.gap, 7) if self.gap else np.clip(third, 1, 45)
-        chance = self.figures.get("chance")
-        is_behind = days > middle if chance is None else chance < np.nanmean(chance)
-        is_lapsed = (days > 3 * cycle) & is_behind
-        is_single = (orders == 1) & (not self.in_window)
-        return {
-            "Long-lost": is_lapsed & (days > 6 * cycle) & (days > 180),
-            "Lapsed": is_lapsed,
-            "not lapsed": ~is_lapsed,
-            "Recent": days <= cycle,
-            "Active": days <= 2 * cycle,
-            "Quiet": days > cycle,
-            "at risk": (days > 1.5 * cycle) & (days <= 6 * cycle),
-            "one-time buyers": is_single,
-            "regulars": orders >= 4,
-            "repeat buyers": orders >= 2,
-            "occasional buyers": orders <= 3,
-            "customers": np.ones(len(days), bool),
-            "high spenders": (spend >= np.nanquantile(spend, 0.8)) & (spend > 1.5 * np.nanmedian(spend)),
-            "new": is_single & (days <= min(cycle, 365)),
+    @cached_property
+    def everyone(self) -> dict[str, Spread]:
+        return {name: Spread.of(values) for name, values in self.figures.items()}
+
+    def habit(self, members: Mask) -> Habit:
+        own = {name: Spread.of(values[members]) for name, values in self.figures.items()}
+        timings, measure = self._timings(own), "spend" if "spend" in own else "orders"
+        knows_first = "orders" in own and not self.in_window
+        is_top = own[measure].at_least() >= self.everyone[measure].at_least(0.2)
+        size = _size(own[measure], self.everyone[measure])
+        return Habit(
+            figures=own,
+            timings=timings,
+            size=size,
+            one_time_share=float((own["orders"].values == 1).mean()) if knows_first else 0.0,
+            is_champion=is_top and size in ("very big", "big") and "Active" in timings,
+        )
+
+    def _timings(self, own: dict[str, Spread]) -> tuple[Timing, ...]:
+        days, everyone = own["days"], self.everyone
+        clock = Clock.of(self.gap, everyone["days"])
+        if "chance" in own:
+            is_behind = own["chance"].at_most() < everyone["chance"].values.mean()
+        else:
+            is_behind = days.at_least() > everyone["days"].median
+        holds: dict[Timing, bool] = {
+            "Long-lost": is_behind and days.at_least() > clock.long_lost,
+            "Lapsed": is_behind and days.at_least() > clock.lapsed,
+            "Quiet": days.at_least() > clock.quiet,
+            "New": "tenure" in own and own["tenure"].at_most() <= clock.new and self._can_tell_who_is_new(clock),
+            "Mostly quiet": days.at_least(MOSTLY) > clock.quiet,
+            "Active": days.at_most() <= clock.active,
         }
+        return tuple(word for word, is_true in holds.items() if is_true)
+
+    def _can_tell_who_is_new(self, clock: Clock) -> bool:
+        """In a short file, old customers look new too."""
+        tenure = self.figures["tenure"]
+        longest = max(self.everyone["days"].values[-1], tenure[np.isfinite(tenure)].max(initial=0))
+        return not self.in_window and longest >= 2 * clock.new
 
 
-def habit_names(habits: Habits, labels: Ints, segments: Sequence[int], grid_names: Mapping[int, str]) -> list[Name]:
-    """`segments` are given with the most valuable first."""
-    sizes = np.maximum(np.bincount(labels, minlength=max(segments) + 1), 1)
-    shares = {claim: np.bincount(labels, holds, len(sizes)) / sizes for claim, holds in habits.claims().items()}
-    names: list[Name] = []
-    for segment in segments:
-        true = {claim for claim, share in shares.items() if share[segment] >= HOLDS}
-        timings, kinds = ([word for word in words if word in true] for words in (_TIMINGS, _KINDS))
-        plain = [f"{timing} {kind}" for timing in timings for kind in kinds]
-        plain += [kind.capitalize() if kind != "customers" else "Mixed customers" for kind in kinds or ["customers"]]
-        titles = [title for title, needs in (_GRID_TITLES if grid_names else _TITLES).items() if true >= set(needs)]
-        wanted = [title for title in titles if not grid_names or title == grid_names.get(segment)]
-        text = next((title for title in wanted if all(title != name.text for name in names)), plain[0])
-        action = advice.TITLES.get(text) or advice.for_habit(next(iter(timings), ""), next(iter(kinds), "customers"))
-        names.append(Name(text, action, (text,), frozenset({*plain, *titles})))
-    for text in {name.text for name in names}:
-        twins = [place for place, name in enumerate(names) if name.text == text]
-        if len(twins) > 1:
-            for place, grade in zip(twins, _grades(habits, [labels == segments[place] for place in twins])):
-                names[place] = _graded(names[place], grade)
-    return names
-
-
-def has_own_name(name: Name) -> bool:
-    return name.claims[-1][:-1] != "group "
-
-
-def _graded(name: Name, grade: str) -> Name:
-    text = f"{name.text}, {grade}"
-    for long, short in _SHORTER.items():
-        text = text.replace(long, short) if len(text) > LONGEST else text
-    action = f"{name.action} {advice.GRADES.get(grade, 'Try a different message here than in the similar segments.')}"
-    return replace(name, text=text, action=action, claims=(name.text, grade), truths=name.truths | {grade})
-
-
-def _grades(habits: Habits, twins: list[Mask]) -> Iterator[str]:
-    """By the first measure that really parts them. Letters claim nothing, and are the last resort."""
-    for measure, values in habits.figures.items() if len(twins) <= 3 else ():
-        parts = [values[members] for members in twins]
-        order = np.argsort([np.nanmedian(part) for part in parts], kind="stable")
-        ends = [np.nanquantile(parts[place], [1 - HOLDS, HOLDS], method="nearest") for place in order]
-        cuts = [-np.inf, *((low[1] + high[0]) / 2 for low, high in pairwise(ends)), np.inf]
-        inside = [(parts[place] > low) & (parts[place] <= high) for place, (low, high) in zip(order, pairwise(cuts))]
-        if all(each.mean() >= HOLDS for each in inside):
-            words = _GRADES[measure] if len(twins) == 3 else _GRADES[measure][::2]
-            return (words[rank] for rank in np.argsort(order))
-    return (f"group {letter}" for letter in ascii_uppercase)
+def _size(own: Spread, everyone: Spread) -> Size:
+    """A few giants lift the mean far above the median, and “big” must be true beside both."""
+    is_above_average = own.median >= max(everyone.at_least(1 / 3), round(everyone.values.mean(), 9))
+    if is_above_average and own.at_least(2 / 3) > everyone.median:
+        return "very big" if own.at_least() >= everyone.at_least(0.1) > everyone.at_least(1 / 3) else "big"
+    if own.at_most() <= everyone.at_most(0.6) and own.median <= everyone.at_most(0.4) < everyone.at_least(0.2):
+        return "small"
+    is_inside = own.at_least() >= everyone.at_most(0.15) and own.at_most() <= everyone.at_least(0.1)
+    return "mid-size" if is_inside else "mixed"

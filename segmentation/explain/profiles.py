@@ -23,9 +23,9 @@ class Profiles:
     def of(self, segment: int, measure: str) -> pd.Series:
         return self.table.iloc[self._places[segment, measure]]
 
-    def most_telling(self, segment: int, most: int) -> set[str]:
-        """The measures on which the segment stands farthest from everyone."""
-        return set(self._by_standing[segment][:most])
+    def by_standing(self, segment: int) -> list[str]:
+        """The measures, from the one on which the segment stands farthest from everyone."""
+        return self._by_standing[segment]
 
     @cached_property
     def _places(self) -> dict[tuple[int, str], int]:

@@ -4,7 +4,7 @@ The customer is the unit of every test, so that many lines of one customer prove
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -12,28 +12,22 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from segmentation.clustering.agreement import cross_table
-from segmentation.data.baskets import FULL_PRICE, Basket
+from segmentation.data.baskets import Basket
 from segmentation.data.customers import Customers
 from segmentation.explain import breakdowns
-from segmentation.explain.breakdowns import POOLED, Breakdown
-from segmentation.reading.vocabulary import BLANK, answer, are_answers, words
+from segmentation.explain.breakdowns import Breakdown
+from segmentation.explain.relevance import Restating, is_yes_or_no, only_names, says_something
 from segmentation.schema.line_columns import GOODS
 from segmentation.types import Floats, Ints, Mask
 
 # The chance of any trait at all in a file of noise.
 _FALSE_ALARMS = 0.01
 _FEWEST_CUSTOMERS = 8
-_LEAST_LIFT, _LEAST_SHARE, _LEAST_STRENGTH = 1.2, 0.01, 0.15
-_SAME_THING = 0.8
-_LOGISTICS = {"ship", "shipping", "delivery", "carrier", "payment", "gateway"}
-_ADD_ON = (
-    r"(?i)^(postage|carriage|manual|discount|tips?|donation|bank charges|gift ?wrap\w*|versand\w*|porto)$|"
-    r"^(shipping|delivery|freight|handling)( (fees?|charges?|costs?))?$|\bpostage$|"
-    r"\b(package|shipping|order|delivery) (protection|insurance)|^routeins"
-)
+_LEAST_LIFT, _LEAST_SHARE, _LEAST_STRENGTH = 1.2, 0.05, 0.15
+# What this program adds to a table of customers.
+_OWN_COLUMNS = re.compile(r"(in|distance_to)_segment_\d+|previous_segment\w*|(next|new)_product")
 
 
 @dataclass(frozen=True)
@@ -57,15 +51,6 @@ class Trait:
 
 
 @dataclass(frozen=True)
-class Seller:
-    """With its share of a segment's spend."""
-
-    column: str
-    value: str
-    share: float
-
-
-@dataclass(frozen=True)
 class _Tastes:
     """Sums over each segment's customers (rows, from segment 1) for each of a basket's values."""
 
@@ -78,7 +63,6 @@ class _Tastes:
     squares: Floats
     products: Floats
     whole_squares: Floats
-    customers: int
 
     @classmethod
     def of(cls, basket: Basket, labels: Ints, segments: int) -> "_Tastes":
@@ -94,30 +78,22 @@ class _Tastes:
                 np.add.at(total, cells, figures)
         buyers, spend, capped, squares, products = sums.reshape(5, -1, width)[:, 1:]
         whole_squares: np.ndarray = np.bincount(labels, counted**2, segments + 1)[1:, None]
-        return cls(basket, buyers, spend, capped, squares, products, whole_squares, int(np.count_nonzero(labels)))
-
-    @cached_property
-    def is_real(self) -> Mask:
-        """Not a blank, and not an add-on: postage, or a trifle that comes with everything."""
-        values = self.basket.values
-        real = _worth_naming(values)
-        if self.basket.subject not in GOODS:
-            return real
-        spend, buyers = self.spend.sum(axis=0), self.buyers.sum(axis=0)
-        each, usual = spend / np.maximum(buyers, 1), spend.sum() / max(buyers.sum(), 1)
-        is_trifle = (each < 0.08 * usual) | ((buyers > 0.6 * self.customers) & (each < 0.3 * usual))
-        return real & ~is_trifle & ~np.asarray(pc.match_substring_regex(values, _ADD_ON))
+        return cls(basket, buyers, spend, capped, squares, products, whole_squares)
 
 
 @dataclass(frozen=True)
 class Traits:
-    """`formed_by` are the columns that the segments rest on, and `baskets` those of the lines that describe them."""
+    """`formed_by` are the columns that the segments rest on, and `baskets` those of the lines that describe them.
+
+    `add_ons` marks the fees and extras among the values of a basket of goods.
+    """
 
     customers: Customers
     labels: Ints
     segments: int
     formed_by: Collection[str]
     baskets: dict[str, Basket]
+    add_ons: Callable[[str], Mask]
 
     @cached_property
     def customer_columns(self) -> list[str]:
@@ -126,7 +102,7 @@ class Traits:
         passed = {*self.formed_by, *customers.rfm.columns(), *customers.ignored, *self.baskets, customers.profit}
         names = [*customers.of_kind("category"), *customers.measures]
         names = [name for name in names if name not in passed and customers.columns[name].origin == "file"]
-        names = [name for name in names if not re.fullmatch(r"(in|distance_to)_segment_\d+|previous_segment\w*", name)]
+        names = [name for name in names if not _OWN_COLUMNS.fullmatch(name)]
         return [name for name in names if varies(customers.frame[name])]
 
     @cached_property
@@ -142,60 +118,61 @@ class Traits:
         """The strongest first."""
         if self.segments < 2:
             return []
-        traits = [trait for tastes in self._tastes for trait in self._of_lines(tastes)]
+        tastes = (_Tastes.of(basket, self.labels, self.segments) for basket in self.baskets.values())
+        traits = [trait for each in tastes for trait in self._of_lines(each)]
         # These are known to the analyst already, or are told as shares of spend.
         said = {*self.customers.plan.roles.consents, *(v for basket in self.baskets.values() for v in basket.values)}
         said |= {part for name in self.formed_by for part in self.customers.plan.sums.get(name, ())}
-        for name in (name for name in self.customer_columns if name not in said):
-            traits += self._of_numbers(name) if name in self.customers.measures else self._of_categories(name)
-        return sorted(traits, key=lambda trait: (-round(trait.strength, 9), trait.column, trait.value))
+        for name in self.customer_columns:
+            if name not in said and not only_names(self.customers, name):
+                traits += self._of_numbers(name) if name in self.customers.measures else self._of_categories(name)
+        restating, findings = Restating(self.customers, self.formed_by), []
+        for column, value in dict.fromkeys((trait.column, trait.value) for trait in traits):
+            if self._is_goods(column) or not restating.is_true_of(column, self._per_customer(column, value)):
+                findings += [trait for trait in traits if (trait.column, trait.value) == (column, value)]
+        return sorted(findings, key=lambda trait: (-round(trait.strength, 9), trait.column, trait.value))
 
     def of(self, segment: int, most: int = 3) -> list[Trait]:
-        """Each column's best comes before any column's second."""
+        """Each column's best comes before any column's second. Of what they do not do, one example is enough."""
         own = [trait for trait in self.found if trait.segment == segment]
+        lacking = [trait for trait in own if trait.kind == "yes" and trait.own < trait.others]
+        own = [trait for trait in own if trait not in lacking[1:]]
         turns = [sum(other.column == trait.column for other in own[:place]) for place, trait in enumerate(own)]
         return [trait for turn, trait in sorted(zip(turns, own), key=lambda pair: pair[0]) if turn < 2][:most]
 
-    def favourite(self, segment: int) -> Trait | None:
-        """The product or category that it buys more than others do, by the widest lead, and that earns money."""
-        own = [trait for trait in self.found if trait.segment == segment and trait.column in self.baskets]
-        own = [trait for trait in own if self.baskets[trait.column].subject in GOODS]
-        return next((trait for trait in own if not self.loses_money(segment, trait.column, trait.value)), None)
+    def _is_goods(self, column: str) -> bool:
+        return column in self.baskets and self.baskets[column].subject in GOODS
 
-    def loses_money(self, segment: int, column: str, value: str) -> bool:
-        basket = self.baskets[column]
-        if basket.profit is None:
-            return False
-        return bool(basket.profit[:, [basket.values.index(value)]].toarray()[self.labels == segment].sum() < 0)
+    def _per_customer(self, column: str, value: str) -> Floats:
+        """A share of their spend, their number, or whether they have the value."""
+        if basket := self.baskets.get(column):
+            whole = basket.spend.sum(axis=1)
+            part = basket.spend @ (np.array(basket.values, object) == value).astype(float)
+            return (part / np.where(whole > 0, whole, np.nan)).round(9)
+        cells = self.customers.frame[column]
+        if column in self.customers.measures:
+            return cells.to_numpy(float)
+        return (cells == (float(value) if self.customers.holds_numbers(column) else value)).to_numpy(float)
 
-    def best_sellers(self, segment: int, most: int = 3) -> list[Seller]:
-        """In the finest column where more than a few customers account for them."""
-        for tastes in self._goods:
-            spend, buyers, capped = (part[segment - 1] for part in (tastes.spend, tastes.buyers, tastes.capped))
-            is_broad = buyers >= np.clip(self._sizes[segment - 1] / 2, 3, _FEWEST_CUSTOMERS)
-            is_broad &= capped * spend.sum() >= 0.4 * spend * capped.sum()
-            ranked = np.flatnonzero(tastes.is_real & (spend > 0))
-            ranked = ranked[np.argsort(-spend[ranked].round(6), kind="stable")][: 2 * most]
-            if is_broad[ranked].sum() > len(ranked) / 2:
-                column, values = tastes.basket.column, tastes.basket.values
-                return [
-                    Seller(column, values[place], float(spend[place] / spend.sum()))
-                    for place in ranked[is_broad[ranked]][:most]
-                ]
-        return []
+    def _expected_by_month(self, basket: Basket, at: Ints) -> Floats:
+        """Each segment's share on these values, had it bought as everyone did in the same months."""
+        from scipy.sparse import csr_array
 
-    @cached_property
-    def _sizes(self) -> Ints:
-        return np.bincount(self.labels, minlength=self.segments + 1)[1:]
+        assert basket.months is not None and basket.by_month is not None
+        rows = np.arange(len(self.labels))
+        members = csr_array((np.ones(len(rows)), (self.labels, rows)), (self.segments + 1, len(rows)))
+        spend, totals = np.maximum((members @ basket.months).toarray()[1:], 0), basket.by_month.sum(axis=1)
+        shares = np.clip(basket.by_month[:, at].toarray() / np.where(totals > 0, totals, np.inf)[:, None], 0, 1)
+        return spend @ shares / np.maximum(spend.sum(axis=1, keepdims=True), 1e-9)
 
-    @cached_property
-    def _tastes(self) -> list[_Tastes]:
-        return [_Tastes.of(basket, self.labels, self.segments) for basket in self.baskets.values()]
-
-    @cached_property
-    def _goods(self) -> list[_Tastes]:
-        goods = [tastes for tastes in self._tastes if tastes.basket.subject in GOODS]
-        return sorted(goods, key=lambda tastes: -len(tastes.basket.values))
+    def is_add_on(self, values: list[str]) -> Mask:
+        """Whatever column they are of, since a customer list may name a first or favourite product."""
+        is_add_on = np.zeros(len(values), bool)
+        for basket in (each for each in self.baskets.values() if each.subject == "product"):
+            places = pd.Index(basket.values).get_indexer(pd.Index(values))
+            if (places >= 0).any():
+                is_add_on |= (places >= 0) & self.add_ons(basket.column)[places]
+        return is_add_on
 
     def _beyond_chance(self, tests: int) -> float:
         """The z-score that allows for every column, value and segment that was looked at."""
@@ -210,12 +187,17 @@ class Traits:
         error = np.sqrt(scatter / np.maximum(whole, 1e-9) ** 2 + _rest(scatter) / np.maximum(_rest(whole), 1e-9) ** 2)
         looked_at = (tastes.buyers >= _FEWEST_CUSTOMERS) & (own >= _LEAST_SHARE)
         is_clear = looked_at & (tested[0] - tested[1] > self._beyond_chance(int(looked_at.sum())) * error)
-        is_clear &= tastes.is_real & _is_notable(own, others) & _is_notable(*tested)
-        basket = tastes.basket
-        # Ways to ship and pay change over the years, so they mostly tell when a segment bought.
-        weight = 0.3 if words(basket.column) & _LOGISTICS else 1
+        is_clear &= _is_notable(own, others) & _is_notable(*tested)
+        basket, is_goods = tastes.basket, self._is_goods(tastes.basket.column)
+        if is_clear.any():
+            is_clear &= says_something(basket.values, is_goods)
+        if len(clear := np.flatnonzero(is_clear.any(axis=0))) and basket.months is not None:
+            # Ranges, and ways to ship and pay, change over the years. That only tells when a segment bought.
+            is_clear[:, clear] &= _is_notable(own[:, clear], self._expected_by_month(basket, clear))
+            if is_goods and is_clear.any():
+                is_clear &= ~self.add_ons(basket.column)
         for row, at in zip(*np.nonzero(is_clear)):
-            strength = weight * float(_cohens_h(own[row, at], others[row, at]))
+            strength = float(_cohens_h(own[row, at], others[row, at]))
             yield Trait(
                 int(row) + 1, basket.column, basket.values[at], "spend", tuple(own[:, at]), others[row, at], strength
             )
@@ -223,7 +205,7 @@ class Traits:
     def _of_categories(self, column: str) -> Iterator[Trait]:
         breakdown = self.breakdowns[column]
         values, counts = breakdown.values, breakdown.customers[1:]
-        is_flag, wanted = is_yes_or_no(values), _worth_naming(values)
+        is_flag, wanted = is_yes_or_no(values), says_something(values) & ~self.is_add_on(values)
         sizes = counts.sum(axis=1, keepdims=True)
         own, others = _shares(counts)
         overall = counts.sum(axis=0) / sizes.sum()
@@ -242,7 +224,7 @@ class Traits:
         numbers = self.customers.frame[column].to_numpy(float)
         known = ~np.isnan(numbers) & (self.labels > 0)
         numbers, labels = numbers[known], self.labels[known] - 1
-        if len(numbers) < 2 * _FEWEST_CUSTOMERS or self._repeats_a_feature(column):
+        if len(numbers) < 2 * _FEWEST_CUSTOMERS:
             return
         edges = np.unique(np.quantile(numbers, np.linspace(0, 1, 101), method="lower"))
         counts = cross_table(labels, np.searchsorted(edges, numbers), self.segments, len(edges))
@@ -261,37 +243,10 @@ class Traits:
             if is_said and (medians[row] - others) * lead[row] > 0:
                 yield Trait(int(row) + 1, column, "", "typical", medians, others, 0.6 * abs(lead[row]))
 
-    def _repeats_a_feature(self, column: str) -> bool:
-        """That the top spenders have a high lifetime total is no finding."""
-        ranks = self.customers.frame[column].iloc[self._some_rows].rank()
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return bool((self._feature_ranks.corrwith(ranks).abs() > _SAME_THING).any())
-
-    @cached_property
-    def _some_rows(self) -> slice:
-        return slice(None, None, len(self.labels) // 20_000 + 1)
-
-    @cached_property
-    def _feature_ranks(self) -> pd.DataFrame:
-        names = [*self.formed_by, *self.customers.rfm.columns(), "average_order_value"]
-        numeric = [name for name in dict.fromkeys(names) if name in self.customers.measures]
-        return self.customers.frame[numeric].iloc[self._some_rows].rank()
-
 
 def varies(cells: pd.Series) -> bool:
     known = cells.dropna()
     return len(known) > 0 and (len(known) < len(cells) or bool((known != known.iloc[0]).any()))
-
-
-def is_yes_or_no(values: list[str]) -> bool:
-    return are_answers(value for value in values if value != BLANK)
-
-
-def _worth_naming(values: list[str]) -> Mask:
-    """Of a yes/no column the yes, and otherwise every value that says something."""
-    if is_yes_or_no(values):
-        return np.array([bool(answer(value)) for value in values], bool)
-    return np.array([value not in (BLANK, FULL_PRICE, POOLED) for value in values], bool)
 
 
 def _rest(parts: Floats) -> Floats:

@@ -17,7 +17,7 @@ from pptx.util import Inches, Pt
 from segmentation.presentation.slides import Bars, Lines, Ring, Rows
 
 INK, MUTED, PALE, WHITE = "#1B2A41", "#5B6675", "#F1F4F8", "#FFFFFF"
-GREY = "#B8C2D0"
+GREY, RED = "#B8C2D0", "#CC3311"
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
 Box = tuple[float, float, float, float]
 _TITLE_ONLY = 5
@@ -45,6 +45,12 @@ def _write(paragraph: Any, text: str, size: float, colour: str = INK, bold: bool
     run = paragraph.add_run()
     run.text, run.font.name = _printable(text), _FONT
     run.font.size, run.font.bold, run.font.color.rgb = Pt(size), bold, _rgb(colour)
+
+
+def _label_every_bar(axis: Any, height: float, bars: int) -> None:
+    """Left to itself, a crowded axis skips labels. A label gets the room for two lines."""
+    axis.tick_labels.font.size = Pt(min(12, max(8, int((height - 0.7) * 72 / bars / 2.5))))
+    axis._element.xpath("c:noMultiLvlLbl")[0].addprevious(parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>'))
 
 
 def new_deck() -> Any:
@@ -136,6 +142,7 @@ class Canvas:
         chart = self._chart(XL_CHART_TYPE.BAR_CLUSTERED, box, bars.title, bars.names, series, bars.form)
         chart.category_axis.reverse_order, chart.category_axis.major_tick_mark = True, XL_TICK_MARK.NONE
         chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+        _label_every_bar(chart.category_axis, box[3], len(bars.names))
         # With room for the label of a negative bar.
         low, high = min(bars.values), max(0, *bars.values)
         chart.value_axis.visible = chart.value_axis.has_major_gridlines = False

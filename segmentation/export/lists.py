@@ -10,7 +10,7 @@ import pandas as pd
 
 from segmentation.analyses.audience import Audience
 from segmentation.campaign.groups import CONTROL_FOLDER
-from segmentation.data.columns import RESERVED, free_name
+from segmentation.data.columns import RESERVED, free_name, with_columns
 from segmentation.errors import SegmentationError
 from segmentation.export.delimited import to_csv
 from segmentation.limits import MB
@@ -56,6 +56,8 @@ def _table(audience: Audience) -> pd.DataFrame:
     """Klaviyo wants the address first, headed Email or Email Address. Mailchimp takes it anywhere."""
     customers = audience.customers
     frame = audience.segmentation.frame()[list(RESERVED)].join(customers.frame[audience.columns])
+    if audience.products:
+        frame = with_columns(frame, audience.products.picks())
     if not audience.has_email.any():
         return frame
     own = customers.plan.roles.email

@@ -1,42 +1,46 @@
-"""The PowerPoint deck: a cover, the findings, every Section's slides, and an appendix."""
+"""The PowerPoint deck: a cover, what to do, and the slides of the Sections that were chosen."""
 
 import io
 import textwrap
 from typing import Any
 
-from segmentation.export.deck import GREY, HEIGHT, INK, MARGIN, MUTED, PALE, WHITE, WIDTH, Box, Canvas, new_deck
+from segmentation.export.deck import GREY, HEIGHT, INK, MARGIN, MUTED, PALE, RED, WHITE, WIDTH, Box, Canvas, new_deck
 from segmentation.presentation.section import Document
 from segmentation.presentation.slides import Bars, Lines, Panel, Ring, Rows, Slide, Text
 from segmentation.wording import abridged, shortened
 
 _FULL = WIDTH - 2 * MARGIN
 _TOP, _BOTTOM, _GAP = 1.55, HEIGHT - 0.55, 0.25
-_MOST_FINDINGS = 6
+_ROOMY = 6
 _STYLES = {"heading": (14, MUTED), "lead": (17, INK), "body": (15, INK), "point": (19, INK)}
 
 
 def to_slides(document: Document) -> bytes:
     deck = new_deck()
     _cover(deck, document)
-    first, *others = document.findings
-    if document.opening:
-        figures, chart = document.opening
-        points = Text([("point", finding) for finding in others[:_MOST_FINDINGS]])
-        _draw(
-            deck,
-            Slide(
-                first.removesuffix("."), [points, chart] if others else [chart], (6.6, 5.2)[: 1 + bool(others)], figures
-            ),
-        )
-    for slide in (slide for section in document.story for slide in section.slides()):
+    story, appendix = document.slides_of(document.story), document.slides_of(document.appendix)
+    for slide in (*_opening(document), *story):
         _draw(deck, slide)
-    if appendix := [slide for section in document.appendix for slide in section.slides()]:
+    if len(appendix) > 1:
         Canvas(deck, "Appendix", cover=True).text((MARGIN, 3.6, _FULL, 1), [("Checks and method", 20, WHITE)])
-        for slide in appendix:
-            _draw(deck, slide)
+    for slide in appendix:
+        _draw(deck, slide)
     target = io.BytesIO()
     deck.save(target)
     return target.getvalue()
+
+
+def _opening(document: Document) -> list[Slide]:
+    slides = []
+    if warnings := document.warnings:
+        slides.append(
+            Slide("Before you rely on these figures", [Text([("point", each) for each in warnings])], accent=RED)
+        )
+    if actions := document.actions:
+        rows = [("", "Who", "What to do"), *((str(each.number or ""), each.about, each.text) for each in actions)]
+        table = Rows(rows, (0.4, 3.2, 8.5), [each.colour or MUTED for each in actions])
+        slides.append(Slide("What to do", [table], figures=document.figures if len(actions) <= _ROOMY else ()))
+    return slides
 
 
 def _cover(deck: Any, document: Document) -> None:

@@ -50,6 +50,13 @@ def rests_on_rfm(customers: Customers) -> bool:
     return len(rfm) == 3 or (len(rfm) == 2 and not customers.plan.sums.keys() & set(rfm))
 
 
+def rests_on_habits(customers: Customers, features: Sequence[str], by_outlook: bool) -> bool:
+    """Whether the segments can be named by the days since an order, with orders or spend."""
+    rfm = customers.rfm_in_units
+    is_mostly_rfm = len(set(features) & set(rfm.columns())) >= max(2, len(features) / 2)
+    return bool(rfm.recency and (rfm.frequency or rfm.monetary)) and (by_outlook or is_mostly_rfm)
+
+
 def not_by_default(customers: Customers) -> dict[str, str]:
     """The measures that form no segments unless they are chosen, each with the reason."""
     reasons = {name: "an outcome" for name in customers.measures if is_outcome(name)}

@@ -14,7 +14,13 @@ from segmentation.data.customers import Customers
 from segmentation.data.labels import labelled
 from segmentation.errors import Note, SegmentationError
 from segmentation.features.cloud import Cloud
-from segmentation.features.grouping import OUTLOOK_FEATURES, groups_by_outlook, sets_non_buyers_apart, wanted_features
+from segmentation.features.grouping import (
+    OUTLOOK_FEATURES,
+    groups_by_outlook,
+    rests_on_habits,
+    sets_non_buyers_apart,
+    wanted_features,
+)
 from segmentation.features.mix import Mix, fit_mix
 from segmentation.features.reduce import fit_projection
 from segmentation.features.reshape import Step, fit_step
@@ -44,6 +50,7 @@ class Features:
     by_outlook: bool
     mix: Mix | None
     sets_non_buyers_apart: bool
+    looks_for_unusual: bool
     # Blanks per column, the customers with any, and the chosen columns that were the same for everyone.
     blanks: dict[str, int]
     incomplete: int
@@ -81,10 +88,7 @@ class Features:
 
     @property
     def are_habits(self) -> bool:
-        """Whether the segments can be named by days, orders and spend."""
-        columns = set(self.space.columns)
-        is_mostly_rfm = len(columns & set(self.customers.rfm.columns())) >= max(2, len(columns) / 2)
-        return self.customers.has_rfm and not self.mix and (self.by_outlook or is_mostly_rfm)
+        return not self.mix and rests_on_habits(self.customers, self.space.columns, self.by_outlook)
 
     def rule_values(self, rows: Ints | slice = slice(None)) -> Floats:
         """What rules may ask about. A forecast is held at zero, since no email tool could work it out."""
@@ -151,6 +155,7 @@ def prepare(
         by_outlook,
         mix,
         is_apart,
+        choices.purpose == "unusual",
         blanks,
         int(incomplete.sum()),
         constant,

@@ -8,8 +8,10 @@ import numpy as np
 
 from segmentation.clustering.method import Fit, Method
 from segmentation.errors import Choice, Note, SegmentationError
-from segmentation.explain.habits import Habits, habit_names
-from segmentation.explain.names import VIP, Name, ages, feature_names, mix_names, unique
+from segmentation.explain.feature_names import feature_names
+from segmentation.explain.habit_names import habit_names
+from segmentation.explain.habits import Habits
+from segmentation.explain.names import VIP, Name, mix_names, unique
 from segmentation.explain.profiles import Profiles
 from segmentation.explain.tree import Node, TrainingSet, fit_tree, held_out_agreement
 from segmentation.features.cloud import Cloud
@@ -109,8 +111,8 @@ def build(parts: Partition, features: Features, recipe: Recipe, earlier: Placed 
                 number=n,
                 name=name.text,
                 colour=colour,
-                action=name.action,
-                is_action_typed=name.is_action_typed,
+                action=name.typed_advice,
+                is_action_typed=bool(name.typed_advice),
                 claims=name.claims,
                 share=size / profiles.sizes[0],
             )
@@ -165,7 +167,7 @@ def _names(features: Features, profiles: Profiles, labels: Ints, customary: list
         classic = {segment: name for segment, name in customary if groups[segment] == 1}
         names = habit_names(Habits.of(customers, labels > 0), labels[labels > 0], segments, classic)
     else:
-        names = feature_names(profiles, features.space.inputs, segments, ages(customers))
+        names = feature_names(profiles, features.space.inputs, segments, customers)
     return unique([VIP, *names] if features.vip else names)
 
 
@@ -187,6 +189,9 @@ def _giant_notes(model: Model) -> list[Note]:
     largest = max(model.segments, key=lambda segment: segment.share)
     if largest.share < 0.9 or model.recipe.preparing.purpose == "unusual":
         return []
+    if model.recipe.fitting.method == "dbscan" and model.recipe.fitting.eps is None:
+        text = "DBSCAN finds one dense mass of customers, and no radius parts it without leaving most of them out."
+        return [Note("giant_segment", text, Choice("Divide them with K-means", {"method": "kmeans"}), warning=True)]
     text = (
         f"Segment {largest.number} holds {percent(largest.share)} of customers, so the segments say little about most."
     )

@@ -38,14 +38,14 @@ def continued(earlier: Placed, labels: Ints, names: list[Name]) -> tuple[list[Na
     taken = {segment.name for segment in kept.values()}
     spare = (colour for colour in palette() if all(colour != saved[old].colour for old in pairs.values()))
     renamed = [
-        replace(name, text=kept[new].name, claims=kept[new].claims, action=name.action)
+        replace(name, text=kept[new].name, claims=kept[new].claims)
         if new in kept
         else replace(name, text=f"{name.text} (new)" if name.text in taken else name.text)
         for new, name in enumerate(names)
     ]
     for new, old in pairs.items():
         if saved[old].is_action_typed and is_mostly[new, old]:
-            renamed[new] = replace(renamed[new], action=saved[old].action, is_action_typed=True)
+            renamed[new] = replace(renamed[new], typed_advice=saved[old].action)
     return (
         unique(renamed),
         [saved[pairs[new]].colour if new in pairs else next(spare) for new in range(len(names))],

@@ -48,7 +48,7 @@ class Segment(Record):
     name: str = Field(min_length=1, max_length=LONGEST_NAME)
     colour: str = Field(pattern="^#[0-9A-Fa-f]{6}$")
     action: str
-    # The analyst's own advice stands as typed. The product's gains what the file at hand shows.
+    # The analyst's own advice stands as typed. Any other is worked out from the file at hand.
     is_action_typed: bool = False
     claims: tuple[str, ...]
     share: float = Field(ge=0, le=1)

@@ -15,7 +15,7 @@ from segmentation.errors import Note
 from segmentation.outlook.check import Check, check_forecast
 from segmentation.outlook.fit import fit_forecast
 from segmentation.outlook.forecast import Forecast
-from segmentation.outlook.rhythm import shop_gap
+from segmentation.outlook.rhythm import is_yearly, shop_gap
 from segmentation.types import Record
 from segmentation.wording import count, day
 
@@ -30,7 +30,7 @@ class Outlook(Record):
 def usual_horizon(customers: Customers) -> int:
     """A month where customers reorder about weekly, a year where about yearly, and otherwise a quarter."""
     gap = shop_gap(customers.frame) or 90
-    return 30 if gap <= 14 else 365 if gap >= 240 else 90
+    return 30 if gap <= 14 else 365 if is_yearly(gap) else 90
 
 
 def foresee(

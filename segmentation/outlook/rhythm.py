@@ -21,13 +21,22 @@ def usual_gaps(frame: pd.DataFrame) -> Floats:
     return span / np.where(repeats > 0, repeats, np.nan)
 
 
+def knows_rhythm(frame: pd.DataFrame) -> bool:
+    return all(pd.api.types.is_numeric_dtype(frame.get(name)) for name in ("tenure_days", "recency_days", "frequency"))
+
+
 def shop_gap(frame: pd.DataFrame) -> float | None:
     """The typical returning customer's, where the first order's date is known."""
-    if not all(pd.api.types.is_numeric_dtype(frame.get(name)) for name in ("tenure_days", "recency_days", "frequency")):
-        return None
-    gaps = usual_gaps(frame)
+    return typical_gap(usual_gaps(frame)) if knows_rhythm(frame) else None
+
+
+def typical_gap(gaps: Floats) -> float | None:
     gaps = gaps[~np.isnan(gaps)]
     return float(np.median(gaps)) if len(gaps) >= _FEWEST_RETURNERS else None
+
+
+def is_yearly(gap: float) -> bool:
+    return gap >= 240
 
 
 def days_overdue(frame: pd.DataFrame) -> Floats:

@@ -69,7 +69,12 @@ def named_rows(names: Sequence[str], width: int = 30) -> dict[str, Any]:
 
 
 def bars(
-    names: Sequence[str], values: Sequence[float], texts: Sequence[str], colours: Sequence[str] | str, **trace: Any
+    names: Sequence[str],
+    values: Sequence[float],
+    texts: Sequence[str],
+    colours: Sequence[str] | str,
+    row_height: int = 38,
+    **trace: Any,
 ) -> Figure:
     bar = {
         "type": "bar",
@@ -93,7 +98,10 @@ def bars(
     }
     reach = [min(0.0, *np.nan_to_num(values)), max(1e-9, ends.max()) * 1.2]
     return figure(
-        [bar | trace, labels], 30 + 38 * len(names), xaxis={"visible": False, "range": reach}, yaxis=named_rows(names)
+        [bar | trace, labels],
+        30 + row_height * len(names),
+        xaxis={"visible": False, "range": reach},
+        yaxis=named_rows(names),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from segmentation.presentation.charts import Chart
-from segmentation.presentation.slides import Bars, Ring, Slide
+from segmentation.presentation.slides import Ring, Slide
 from segmentation.wording import label
 
 
@@ -42,10 +42,20 @@ class Sheet:
     rings: Sequence[Ring] = ()
 
 
+@dataclass(frozen=True)
+class Action:
+    """A line of what to do. One about a segment has its number and colour."""
+
+    about: str
+    text: str
+    number: int | None = None
+    colour: str = ""
+
+
 class Section:
     """Each part is made only when a file asks for it, and any may be left out."""
 
-    # What to call it in a list of contents, if it is not in every report.
+    # The value of the option `slides` that puts it into the deck.
     topic = ""
     is_appendix = False
 
@@ -54,8 +64,20 @@ class Section:
         return ""
 
     def findings(self) -> list[str]:
-        """Sentences for the top of the web report and of the slides."""
+        """Sentences for the top of the web report."""
         return []
+
+    def actions(self) -> list[Action]:
+        """What the slides and the web report open with."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """What no reader of a report may miss. They name no customer."""
+        return []
+
+    def columns(self) -> pd.DataFrame | None:
+        """Further columns for the table of customers."""
+        return None
 
     def printed(self) -> list[str]:
         """Lines for the command line."""
@@ -84,15 +106,31 @@ class Section:
 class Document:
     """What the slides, the web report and the workbook are made from.
 
-    `opening` is the figures and the chart beside its findings, and `band` the shares and colours of its cover's stripe.
+    `figures` stand above its actions, and `band` is the shares and colours of its cover's stripe. With `topics`, only
+    those sections have slides.
     """
 
     title: str
     scope: str
     source: str
     sections: Sequence[Section]
-    opening: tuple[Sequence[tuple[str, str]], Bars] | None = None
+    figures: Sequence[tuple[str, str]] = ()
     band: Sequence[tuple[float, str]] = ()
+    topics: Sequence[str] | None = None
+
+    def slides_of(self, sections: Sequence[Section]) -> list[Slide]:
+        chosen = (section for section in sections if self.topics is None or section.topic in self.topics)
+        return [slide for section in chosen for slide in section.slides()]
+
+    @property
+    def actions(self) -> list[Action]:
+        """Those about the whole shop first."""
+        actions = (action for section in self.sections for action in section.actions())
+        return sorted(actions, key=lambda action: action.number or 0)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for section in self.sections for warning in section.warnings()]
 
     @property
     def story(self) -> list[Section]:

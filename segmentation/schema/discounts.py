@@ -8,6 +8,7 @@ from segmentation.recipe import DiscountAs
 from segmentation.schema.header_words import RATE_WORDS, has_word
 from segmentation.schema.plan import Plan
 from segmentation.schema.sample import sample_of
+from segmentation.types import Floats
 from segmentation.wording import number, quoted
 
 
@@ -20,17 +21,8 @@ def infer_discount_as(table: Table, plan: Plan) -> DiscountAs | None:
     if not rows.any():
         return None
     discounts, gross = discounts[rows], (quantities * prices)[rows]
-    if sample_of(table, name).share_like("%") > 0.5:
-        return "percent"
-    if has_word(name, RATE_WORDS) or "%" in name:
-        return "fraction" if discounts.max() <= 1 else "percent"
-    is_money = has_word(name, {"amount", "amt", "value", "total", "betrag", "montant", "importe", "valor"})
-    if (
-        is_money
-        or (table.numbers(name).signs is not None and sample_of(table, name).share_like(r"\p{Sc}") > 0)
-        or discounts.max() > 100
-    ):
-        return "amount"
+    if evident := evident_discount_as(table, name, discounts):
+        return evident
     shares, kinds = discounts / gross, len(np.unique(discounts))
     # Money that is a rate of its line takes many values, and the rate few.
     if len(np.unique(shares.round(2))) * 2 < kinds:
@@ -49,3 +41,15 @@ def infer_discount_as(table: Table, plan: Plan) -> DiscountAs | None:
         Choice(f"{example}% off", {"discount_as": "percent"}),
         Choice("The price is already net of it", {"discount": ""}),
     )
+
+
+def evident_discount_as(table: Table, name: str, discounts: Floats) -> DiscountAs | None:
+    """What the header or a sign says, or values too large for a percentage."""
+    sample = sample_of(table, name)
+    if sample.share_like("%") > 0.5:
+        return "percent"
+    if has_word(name, RATE_WORDS) or "%" in name:
+        return "fraction" if discounts.max() <= 1 else "percent"
+    is_money = has_word(name, {"amount", "amt", "value", "total", "betrag", "montant", "importe", "valor"})
+    has_sign = table.numbers(name).signs is not None and sample.share_like(r"\p{Sc}") > 0
+    return "amount" if is_money or has_sign or discounts.max() > 100 else None

@@ -13,9 +13,8 @@ from segmentation.types import Floats
 
 _YEAR_WORDS = set("year yr birth born yob birthyear since joined cohort jahr geburtsjahr annee ano 年 年份".split())
 _MEASURES = ("amount", "recency", "frequency", "monetary")
-_OUTCOME_WORDS = set(
-    "response responded churn churned attrition exited conversion converted outcome prediction predicted".split()
-)
+RESPONSE_WORDS = {"response", "responded", "conversion", "converted"}
+_OUTCOME_WORDS = RESPONSE_WORDS | set("churn churned attrition exited outcome prediction predicted".split())
 
 
 def cell_type(name: str, sample: ColumnSample) -> CellType:

@@ -1,6 +1,7 @@
 """What an order's lines say of the goods: the product, its category and its price, and the other kinds of line."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from segmentation.reading.numbers import parse_numbers
 from segmentation.reading.table import Table
-from segmentation.reading.vocabulary import ID_WORDS, LINE_TOTALS, key, words
+from segmentation.reading.vocabulary import ID_WORDS, LINE_TOTALS, RANKS, header_keys, key, words
 from segmentation.schema.evidence import Evidence
 from segmentation.schema.header_words import ADD_ONS, DISCOUNTS, Naming, has_word, naming_by_words
 from segmentation.schema.kinds import is_code
@@ -24,7 +25,8 @@ _CATEGORY_WORDS = set(
     "category categorie categoria kategorie subcategory department aisle brand collection warengruppe genre "
     "类别 品类".split()
 )
-_CODE_WORDS = ID_WORDS | {"sku", "code", "stockcode", "upc", "ean", "asin", "isbn"}
+_PRODUCT_CODE_WORDS = {"sku", "stockcode", "upc", "ean", "asin", "isbn"}
+_CODE_WORDS = ID_WORDS | _PRODUCT_CODE_WORDS | {"code"}
 _ATTRIBUTE_WORDS = set("color colour size variant option vendor supplier weight condition".split())
 # These tell what became of an order, and nothing of its customer.
 _CLERICAL_WORDS = set(
@@ -154,6 +156,29 @@ def line_columns(table: Table, plan: Plan) -> dict[str, Subject]:
     }
     columns = {name: subject for name in table.columns if (subject := (goods | further).get(name))}
     return dict(sorted(columns.items(), key=lambda pair: pair[1] == "other")[:_MOST_COLUMNS])
+
+
+@dataclass(frozen=True)
+class PriceTag:
+    """The columns that say what an item itself cost, whether or not the amount is made from them."""
+
+    price: str | None
+    quantity: str | None
+    total: str | None
+
+
+def price_tag(table: Table, plan: Plan) -> PriceTag:
+    def known_as(role: str) -> str | None:
+        named = (name for name in table.columns if RANKS[role].keys() & set(header_keys(name)))
+        return next((name for name in named if name not in plan.roles.used and sample_of(table, name).is_number), None)
+
+    roles = plan.roles
+    price = roles.line_price or roles.price or known_as("price")
+    return PriceTag(price, roles.quantity or known_as("quantity"), roles.line_total)
+
+
+def holds_product_codes(name: str) -> bool:
+    return bool(words(name) & _PRODUCT_CODE_WORDS or (words(name) & _CODE_WORDS and _named_subject(name) == "product"))
 
 
 def _named_subject(name: str) -> Subject:

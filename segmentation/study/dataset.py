@@ -14,8 +14,10 @@ from segmentation.data.labels import ignoring
 from segmentation.data.loading import load_pieces, load_table
 from segmentation.data.order_log import OrderLog
 from segmentation.data.people import Rows
+from segmentation.data.purchases import Purchases, purchases_of
 from segmentation.errors import Question, SegmentationError
 from segmentation.limits import Limits
+from segmentation.products.add_ons import find_add_ons
 from segmentation.reading.pieces import is_too_big_for_memory, pieces
 from segmentation.reading.source import Source
 from segmentation.reading.table import Table, read_tables
@@ -24,13 +26,14 @@ from segmentation.recipe import Reading
 from segmentation.schema.currency import MixedCurrencies, converted_amounts
 from segmentation.schema.guess import Guess, guess_roles
 from segmentation.schema.infer import Inference, infer_plan
-from segmentation.schema.line_columns import Subject, line_columns, subject_of
+from segmentation.schema.line_columns import Subject, line_columns, price_tag, subject_of
 from segmentation.schema.plan import Plan
 from segmentation.schema.repeats import without_copies
 from segmentation.schema.roles import Roles
 from segmentation.schema.sums import with_sums
 from segmentation.study.cache import Cache
 from segmentation.study.previews import add_previews
+from segmentation.types import Mask
 from segmentation.wording import listing, quoted
 
 # Spend by customer and product can take nearly as much memory as the log itself.
@@ -184,6 +187,23 @@ class Dataset:
 
         baskets = self.cache.get("baskets", [_unfiltered(reading)], add_up, keep=2)
         return {name: basket for name, basket in baskets.items() if name not in customers.ignored}
+
+    def purchases(self, reading: Reading, column: str) -> Purchases:
+        """`column` is that of one of the `baskets` of an order log."""
+
+        def add_up() -> Purchases:
+            log, basket = self.order_log(reading), self.baskets(reading)[column]
+            return purchases_of(log.lines(), self.customers(reading), basket, price_tag(self.table(reading), log.plan))
+
+        return self.cache.get("purchases", [_unfiltered(reading), column], add_up, keep=2)
+
+    def add_ons(self, reading: Reading, column: str) -> Mask:
+        """Which values of that basket are fees and extras."""
+
+        def find() -> Mask:
+            return find_add_ons(self.purchases(reading, column), column == self.roles(reading).product)
+
+        return self.cache.get("add-ons", [_unfiltered(reading), column], find)
 
     def basket(self, reading: Reading, wanted: str, customers: Customers) -> Basket:
         """The spend by one column of these customers, who may be those of any date."""

@@ -116,7 +116,7 @@ class Study:
     def suggestion(self, recipe: Recipe) -> Suggestion:
         def compare() -> Suggestion:
             self.sweep(recipe).run(True, self.cache.progress)
-            return suggest_k(self.sweep(recipe), recipe.preparing.purpose == "unusual")
+            return suggest_k(self.sweep(recipe))
 
         return self.cache.get("suggestion", self.fitting_key(recipe), compare, "Comparing numbers of segments")
 

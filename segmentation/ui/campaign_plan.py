@@ -7,6 +7,7 @@ import streamlit as st
 
 from segmentation.analyses.audience import Audience, ends_of, range_text
 from segmentation.analyses.campaign_plan import CampaignPlan, campaign_plan
+from segmentation.analyses.products import products
 from segmentation.consent.rules import OR
 from segmentation.export.files import EXPORTS
 from segmentation.export.lists import to_zip
@@ -134,4 +135,19 @@ def _lists(audience: Audience) -> None:
             shown=audience.columns,
             words={n: audience.customers.label(n) for n in audience.customers.columns},
         )
+        session = current_session()
+        if products(session.study, session.recipe):
+            control(
+                st.checkbox,
+                "Add each customer's next and new product",
+                "list-products",
+                session.recipe.exporting.asks_for_products,
+                _set_products,
+            )
         option("european")
+
+
+def _set_products(is_wanted: bool) -> None:
+    session = current_session()
+    others = [extra for extra in session.recipe.exporting.extras if extra != "products"]
+    session.change(extras=["products", *others] if is_wanted else others)

@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from segmentation.analyses.members import find_customers, reasons
+from segmentation.analyses.members import bought_by, find_customers, reasons
 from segmentation.analyses.overview import Overview
 from segmentation.analyses.slipping import time_line
 from segmentation.export.delimited import to_csv
+from segmentation.presentation.section import Facts
 from segmentation.ui import widgets
 from segmentation.ui.consent import download_to_contact
 from segmentation.ui.controls import pick
@@ -78,3 +79,9 @@ def _one_customer(row: int, customer: pd.Series) -> None:
             say(line)
         if chart := time_line(session.study, session.recipe, row):
             widgets.chart(chart)
+        sentence, products = bought_by(session.study, session.recipe, row)
+        if len(products):
+            heading("What they bought most of", sentence)
+            widgets.draw(Facts(products, holds_figures=True))
+        elif sentence:
+            say(sentence)

@@ -78,11 +78,6 @@ class Session:
     def redo(self) -> None:
         self._waiting.append(Session._redo)
 
-    def settle(self, **options: Any) -> None:
-        """Records a default that a page has filled in. It is no step to undo."""
-        with self._lock:
-            self.history = self.history.amended(self.recipe.changed(**options))
-
     def catch_up(self) -> bool:
         """Takes the waiting steps, and says whether there were any. An interrupted one waits for the next run."""
         with self._lock:

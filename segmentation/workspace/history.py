@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from segmentation.limits import MB
-from segmentation.recipe import Recipe
 from segmentation.workspace.state import Step, Workspace
 
 MOST_STEPS = 100
@@ -28,9 +27,6 @@ class History:
 
     def after(self, step: Step) -> "History":
         return History(step.after, _within_limits((Entry(step.title, self.now), *self.done), step.after))
-
-    def amended(self, recipe: Recipe) -> "History":
-        return replace(self, now=replace(self.now, recipe=recipe))
 
     def undo(self) -> "History":
         last = self.done[0]

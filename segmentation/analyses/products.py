@@ -1,0 +1,217 @@
+"""What to offer each customer, and how those picks did on the file's own past."""
+
+import datetime as dt
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from segmentation.clustering.agreement import cross_table
+from segmentation.data.columns import with_columns
+from segmentation.errors import SegmentationError
+from segmentation.model.segmentation import Segmentation
+from segmentation.outlook.outlook import usual_horizon
+from segmentation.presentation.charts import BLUE, GREY
+from segmentation.presentation.section import Action, Block, Facts, Section
+from segmentation.presentation.slides import Bars, Slide, Text
+from segmentation.products.offers import Offer, Offers
+from segmentation.products.picks import NONE
+from segmentation.recipe import Recipe
+from segmentation.schema.line_columns import holds_product_codes
+from segmentation.study.study import Study, remembered
+from segmentation.wording import count, day, percent, quoted, short_name
+
+COLUMNS = ("next_product", "new_product")
+# A product leads a segment if it is the own pick of this many of its members, and more common there than elsewhere.
+_LEAST_SHARE, _FEWEST_MEMBERS, _LEAST_LIFT = 0.1, 8, 1.2
+
+
+@dataclass(frozen=True)
+class Lead:
+    """`share` is of the segment's customers, whose next product it is."""
+
+    name: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Products(Section):
+    """`is_asked_for` puts the picks into the table of customers. `column` is the file's, of the products."""
+
+    segmentation: Segmentation
+    offers: Offers
+    column: str
+    is_asked_for: bool
+    topic = "products"
+
+    @property
+    def title(self) -> str:
+        return "What to offer"
+
+    def name(self, product: int) -> str:
+        """A code needs its column to be understood."""
+        name = short_name(self.offers.purchases.names[product])
+        label = self.segmentation.customers.label(self.column)
+        return f"{label} {name}" if holds_product_codes(self.column) else name
+
+    def picks(self) -> pd.DataFrame:
+        """A row per customer, with the names as the file has them."""
+        names = pd.Index(self.offers.purchases.names)
+        offers = zip(COLUMNS, (self.offers.next_product, self.offers.new_product))
+        return pd.DataFrame({column: pd.Categorical.from_codes(o.picks, names) for column, o in offers}).astype("str")
+
+    def with_customers(self) -> pd.DataFrame:
+        return with_columns(self.segmentation.frame(), self.picks())
+
+    @cached_property
+    def leads(self) -> dict[int, Lead]:
+        offer, placed = self.offers.next_product, self.segmentation.placed
+        rows = np.flatnonzero(offer.is_personal & (placed.labels > 0))
+        codes, products = pd.factorize(offer.picks[rows], sort=True)
+        if not len(products):
+            return {}
+        picked = cross_table(placed.labels[rows], codes, len(placed.model.segments) + 1, len(products))
+        sizes, leads = placed.profiles.sizes, {}
+        for segment in range(1, len(picked)):
+            own = picked[segment] / max(1, sizes[segment])
+            others = (picked.sum(axis=0) - picked[segment]) / max(1, sizes[0] - sizes[segment])
+            stands_out = (own >= _LEAST_SHARE) & (picked[segment] >= _FEWEST_MEMBERS) & (own >= _LEAST_LIFT * others)
+            if stands_out.any():
+                best = int(np.where(stands_out, own, 0).argmax())
+                leads[segment] = Lead(self.name(products[best]), float(own[best]))
+        return leads
+
+    def headline(self) -> str:
+        offers = self.offers
+        if not len(offers.today.best_sellers):
+            return "No product can be offered: none is still sold at a profit"
+        if (trial := offers.next_product.trial) is None:
+            return "Each customer has a product to offer, but too few came back to check the picks"
+        if not trial.is_better:
+            return f"Personal picks did no better than the best seller, {quoted(self._best_seller, 70)}"
+        return (
+            f"{percent(trial.personal)} of returning customers bought the product picked for them, and "
+            f"{percent(trial.best_seller)} the best seller"
+        )
+
+    @property
+    def _best_seller(self) -> str:
+        return self.name(self.offers.today.best_sellers[0])
+
+    def check_sentence(self) -> str:
+        if (trial := self.offers.next_product.trial) is None:
+            return ""
+        days = self.offers.trial_days
+        cut = day(self.segmentation.customers.period[0] - dt.timedelta(days))
+        return (
+            f"The picks were made as of {cut}, and checked on {count(trial.customers, 'customer')} who bought again "
+            f"within {count(days, 'day')}. That shows what they bought anyway, not what an offer would add."
+        )
+
+    def explanations(self) -> list[str]:
+        if not len(self.offers.today.best_sellers):
+            return []
+        next_product, new_product = self.offers.next_product, self.offers.new_product
+        return [
+            "Next product: " + _explained(next_product, "their own favourite", "the best seller"),
+            "New product: "
+            + _explained(new_product, "what similar customers buy and they have not", "the best seller new to them"),
+        ]
+
+    def commonest(self) -> pd.DataFrame:
+        """Each segment's commonest picks. It is empty where every segment has the same."""
+        placed, rows = self.segmentation.placed, []
+        for segment in (each for each in self.segmentation.model.segments if placed.profiles.sizes[each.number]):
+            members = placed.labels == segment.number
+            picks = (pd.Series(offer.picks[members]) for offer in (self.offers.next_product, self.offers.new_product))
+            shares = [each[each != NONE].value_counts().sort_index() / len(each) for each in picks]
+            rows.append([segment.title, *((each.idxmax(), each.max()) if len(each) else None for each in shares)])
+        table = pd.DataFrame(rows, columns=["Segment", "Commonest next product", "Commonest new product"])
+        differing = [name for name in table.columns[1:] if len({each and each[0] for each in table[name]}) > 1]
+        said = table[differing].map(lambda pick: f"{self.name(pick[0])} ({percent(pick[1])})" if pick else "")
+        return table[["Segment"]].join(said) if differing else pd.DataFrame()
+
+    def of_customer(self, row: int) -> str:
+        picks = (offer.picks[row] for offer in (self.offers.next_product, self.offers.new_product))
+        titles = ("Next product", "New product")
+        return " ".join(f"{title}: {self.name(pick)}." for title, pick in zip(titles, picks) if pick != NONE)
+
+    def columns(self) -> pd.DataFrame | None:
+        return self.picks() if self.is_asked_for else None
+
+    def actions(self) -> list[Action]:
+        trial = self.offers.next_product.trial
+        if not (trial and trial.is_better):
+            return []
+        shares = f"{percent(trial.personal)} bought it, against {percent(trial.best_seller)} for the best seller"
+        return [Action("Every customer", f"Offer them their own next product. Of those who came back, {shares}.")]
+
+    def printed(self) -> list[str]:
+        return list(filter(None, [*self.explanations(), self.check_sentence()])) if self.is_asked_for else []
+
+    def summary(self) -> dict[str, Any]:
+        if not self.is_asked_for:
+            return {}
+        trials = zip(COLUMNS, (self.offers.next_product.trial, self.offers.new_product.trial))
+        return {"products": {"days": self.offers.trial_days} | {name: t and vars(t) for name, t in trials}}
+
+    def details(self) -> list[Block]:
+        commonest = self.commonest()
+        return [*self.explanations(), *([Facts(commonest)] if len(commonest) else [])]
+
+    def blocks(self) -> list[Block]:
+        return [f"{self.headline()}. {self.check_sentence()}".strip(), *self.details()]
+
+    def slides(self) -> list[Slide]:
+        """Only where personal picks are worth a boss's time."""
+        offers = {"Next": self.offers.next_product, "New": self.offers.new_product}
+        trials = {kind: o.trial for kind, o in offers.items() if o.trial and o.trial.is_better}
+        if not trials:
+            return []
+        hits: dict[str, float] = {}
+        for kind, trial in trials.items():
+            plain = "The best seller" if kind == "Next" else "The best seller new to them"
+            hits |= {f"Their {kind.lower()} product": trial.personal, plain: trial.best_seller}
+        colours = [BLUE, GREY] * len(trials)
+        chart = Bars("Returning customers who bought it", list(hits), list(hits.values()), "0%", colours)
+        meanings = Text([("body", text.partition(". ")[0] + ".") for text in self.explanations()])
+        return [Slide(self.headline(), [chart, meanings], (3, 2), notes=[self.check_sentence()])]
+
+
+def _explained(offer: Offer, personal: str, plain: str) -> str:
+    if (trial := offer.trial) is None:
+        return f"{personal}, or else {plain}."
+    shares = f"{percent(trial.personal)} bought the personal pick, and {percent(trial.best_seller)} {plain}."
+    if trial.is_better:
+        return f"{personal}, or else {plain}. {shares}"
+    return f"{plain}, since a personal pick did no better. {shares}"
+
+
+@remembered("Picking products", lambda study, recipe: [recipe.reading], keep=2)
+def _offers(study: Study, recipe: Recipe, column: str, horizon: int) -> Offers:
+    return Offers(study.data.purchases(recipe.reading, column), study.data.add_ons(recipe.reading, column), horizon)
+
+
+def products(study: Study, recipe: Recipe) -> Products | None:
+    """By the lines' product or, without one, their category."""
+    segmentation, reading = study.segmentation(recipe), recipe.reading
+    roles, outlook = study.data.roles(reading), segmentation.model.outlook
+    column = roles.product or roles.category
+    if roles.kind != "orders" or not column or column not in study.data.baskets(reading):
+        return None
+    horizon = outlook.forecast.horizon_days if outlook else usual_horizon(segmentation.customers)
+    offers = _offers(study, recipe, column, horizon)
+    return Products(segmentation, offers, column, recipe.exporting.asks_for_products)
+
+
+def section(study: Study, recipe: Recipe) -> Products | None:
+    found = products(study, recipe)
+    if found is None and recipe.exporting.asks_for_products:
+        raise SegmentationError(
+            "There are no products to offer, since no column of order lines is read as the product.",
+            "Name that column, in an order export of up to 20 million lines.",
+            "product",
+        )
+    return found

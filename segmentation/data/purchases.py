@@ -1,0 +1,114 @@
+"""Who bought which product on which day: the net lines, added up so that a split order or line cannot matter."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segmentation.data.baskets import Basket, kinds_of
+from segmentation.data.customers import Customers
+from segmentation.data.lines import Lines
+from segmentation.reading.vocabulary import BLANK
+from segmentation.schema.line_columns import PriceTag
+from segmentation.types import Floats, Ints, Mask
+
+_FIGURES = ("spend", "profit", "listed", "units")
+
+
+@dataclass(frozen=True)
+class Purchases:
+    """An entry per customer, product and day, sorted so. `product` is a place in `names`, and `age` is in days.
+
+    `listed` is the worth of the `units` by their own price, since `spend` may be a share of the order's total.
+    """
+
+    names: list[str]
+    customers: int
+    customer: Ints
+    product: Ints
+    age: Ints
+    spend: Floats
+    profit: Floats
+    listed: Floats
+    units: Floats
+
+    def where(self, rows: Mask) -> "Purchases":
+        places = np.flatnonzero(rows)
+        return replace(
+            self, **{name: getattr(self, name)[places] for name in ("customer", "product", "age", *_FIGURES)}
+        )
+
+    def as_of(self, age: int) -> "Purchases":
+        """As they stood that many days ago."""
+        earlier = self.where(self.age >= age)
+        return replace(earlier, age=earlier.age - age)
+
+    @cached_property
+    def starts_pair(self) -> Mask:
+        """Marks the first entry of each customer and product."""
+        return (np.diff(self.customer, prepend=-1) != 0) | (np.diff(self.product, prepend=-1) != 0)
+
+    @cached_property
+    def pair(self) -> Ints:
+        return np.cumsum(self.starts_pair) - 1
+
+    @cached_property
+    def kept(self) -> "Purchases":
+        """The sales, without those that the customer later returned in full."""
+        return self.where((self.spend > 0) & (np.bincount(self.pair, self.spend).round(6) > 0)[self.pair])
+
+    def per_product(self, figures: np.ndarray | None = None) -> Floats:
+        return np.bincount(self.product, figures, len(self.names)).astype(float)
+
+
+def purchases_of(parts: Iterable[Lines], customers: Customers, basket: Basket, tag: PriceTag) -> Purchases:
+    """Of the customers' period, with the values of the basket's column as the products."""
+    names = pa.array(basket.values, pa.string())
+    entries = [_entries(lines, customers, basket, names, tag) for lines in parts]
+    cells = {name: np.concatenate([each[name] for each in entries]) for name in entries[0]}
+    ages = int(cells["age"].max(initial=0)) + 1
+    keys, entry = np.unique(cells["pair"] * ages + cells["age"], return_inverse=True)
+    pair, age = np.divmod(keys, ages)
+    customer, product = np.divmod(pair, len(names))
+    sums = {name: np.bincount(entry, cells[name], len(keys)).astype(float).round(6) for name in _FIGURES}
+    return Purchases(basket.values, len(customers), customer, product, age, **sums)
+
+
+def _entries(lines: Lines, customers: Customers, basket: Basket, names: pa.Array, tag: PriceTag) -> dict:
+    rows, plan = lines.in_use(*customers.period), customers.plan
+    column = kinds_of(lines.table, basket.column, basket.subject, plan)
+    product = pc.index_in(column.values.fill_null(BLANK), names).to_numpy()[column.codes[rows]]
+    spend = lines.money("net", rows)
+
+    def figures(name: str) -> Floats:
+        return np.abs(lines.table.numbers(name).rows(plan.decimal)[rows])
+
+    units = np.nan_to_num(figures(tag.quantity), nan=1) if tag.quantity else np.ones(len(spend))
+    listed = figures(tag.total) if tag.total else figures(tag.price) * units if tag.price else spend
+    return {
+        "pair": lines.places_in(customers.frame.customer_id, rows).astype(np.int64) * len(names) + product,
+        "age": lines.ages(customers.period[0], rows),
+        "spend": spend,
+        "profit": lines.money("profit", rows) if plan.roles.has_profit else np.zeros(len(spend)),
+        "listed": np.where(np.isnan(listed), spend, listed) * (spend > 0),
+        "units": units * (spend > 0),
+    }
+
+
+def discounted_lines(parts: Iterable[Lines], customers: Customers, column: str) -> pd.DataFrame:
+    """Each line's `customer`, `spend` and `profit`, beside its `discount` as the file writes it."""
+    frames = []
+    for lines in parts:
+        rows = lines.in_use(*customers.period)
+        cells = {
+            "customer": lines.places_in(customers.frame.customer_id, rows),
+            "spend": lines.money("net", rows),
+            "profit": lines.money("profit", rows),
+            "discount": np.abs(np.nan_to_num(lines.table.numbers(column).rows(customers.plan.decimal)[rows])),
+        }
+        frames.append(pd.DataFrame(cells))
+    return pd.concat(frames, ignore_index=True)
