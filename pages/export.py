@@ -41,7 +41,9 @@ def tables() -> None:
 
 
 def documents() -> None:
-    heading("For the meeting", "The slides open with what to do. The web report and the workbook hold every part.")
+    heading(
+        "For the meeting", "The slides open with what to do. What you add to them joins the other two files as well."
+    )
     option("slides", shown=report.shown_topics(), words=report.possible_topics(), wrap=True)
     for error in left_out:
         st.info(safe(f"One part is left out. {error.problem}"))

@@ -69,8 +69,8 @@ def show(moved: Movement) -> None:
     usual = moved.largest_move() or (1, 1)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cell = (
-            pick("Were", "were", dict(enumerate(moved.names(NEWCOMER))), usual[0]),
-            pick("Are now", "are", dict(enumerate(moved.names(DEPARTED))), usual[1]),
+            pick("Were", "were", dict(enumerate(moved.titles(NEWCOMER))), usual[0]),
+            pick("Are now", "are", dict(enumerate(moved.titles(DEPARTED))), usual[1]),
         )
         ways = {None: "Any"} | DIRECTIONS
         direction = pick("Direction", f"direction-{cell}", ways, moved.of_note if cell == usual else None, width=160)

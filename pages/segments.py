@@ -104,8 +104,10 @@ def offers() -> None:
     assert offered
     heading(offered.headline(), offered.check_sentence())
     widgets.draw(*offered.details())
-    if offered.explanations():
-        download_to_contact(offered.with_customers(), "products.csv")
+    if offered.has_any:
+        shown = offered.with_customers[["customer_id", "segment_name", *products.COLUMNS]]
+        widgets.customer_table(shown, "Products to offer", segmentation.customers)
+        download_to_contact(offered.with_customers, "products.csv")
 
 
 def profiles() -> None:

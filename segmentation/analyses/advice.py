@@ -66,7 +66,7 @@ def advise(case: Case) -> Advice:
     advice = next(filter(None, (rule(case) for rule in _RULES)), Advice(""))
     parts = [advice.text]
     if case.overdue and case.habit and case.habit.is_big and not case.is_silent:
-        parts.append(f"Contact the {case.overdue:,} who {'is' if case.overdue == 1 else 'are'} overdue.")
+        parts.append(f"Contact {case.overdue:,} who {'is' if case.overdue == 1 else 'are'} overdue.")
     if lead := case.lead:
         parts.append(f"Lead with {quoted(lead.name, 70)}, the pick for {percent(lead.share)} of them.")
     return Advice(" ".join(filter(None, parts)), advice.is_priority)

@@ -139,8 +139,8 @@ class Movement:
         first, second = self.moves.before.customers.as_of, self.moves.after.customers.as_of
         return (day(first), day(second)) if first and second and first != second else ("Earlier file", "Later file")
 
-    def names(self, absent: str) -> list[str]:
-        return ["No segment", *(segment.name for segment in self.model.segments), absent]
+    def titles(self, absent: str) -> list[str]:
+        return ["No segment", *(segment.title for segment in self.model.segments), absent]
 
     @property
     def of_note(self) -> str | None:
@@ -170,7 +170,7 @@ class Movement:
     def headline(self) -> str:
         if not (move := self.largest_move()):
             return "Nobody changed their taste." if self.model.mix else "Nobody slipped to a weaker segment."
-        start, names = move[0], self.names("")
+        start, names = move[0], self.model.names
         verb = "moved on from" if self.model.mix else "slipped from"
         text = f"{count(self.counts(self.of_note)[start].sum(), 'customer')} {verb} {quoted(names[start])}"
         if self._money_moved is not None and self.moves.after.customers.has_money:
@@ -289,9 +289,10 @@ class MovementSection(Section):
         moved = self.movement
         names = [f"{segment.number}. {abridged(segment.name, 50)}" for segment in moved.model.segments]
         titles = {None: "Moved on from"} if moved.model.mix else {"down": "Slipped from", "up": "Moved up from"}
+        sizes = {title: moved.counts(direction).sum(axis=1)[1:-1] for direction, title in titles.items()}
+        top = 1.15 * max(1, *(each.max() for each in sizes.values()))
         charts = [
-            Bars(title, names, moved.counts(direction).sum(axis=1)[1:-1].tolist(), "#,##0", moved.model.colours)
-            for direction, title in titles.items()
+            Bars(title, names, each.tolist(), "#,##0", moved.model.colours, top=top) for title, each in sizes.items()
         ]
         return [
             Slide(moved.headline(), charts, notes=["Customers who changed segment: {} to {}.".format(*moved.periods)])
@@ -312,7 +313,7 @@ def _present(movement: Movement) -> tuple[list[int], list[int]]:
 
 def _matrix(movement: Movement, whole: Floats) -> tuple[list[str], list[str], Floats]:
     starts, ends = _present(movement)
-    rows, columns = movement.names(NEWCOMER), movement.names(DEPARTED)
+    rows, columns = movement.titles(NEWCOMER), movement.titles(DEPARTED)
     return [rows[place] for place in starts], [columns[place] for place in ends], whole[np.ix_(starts, ends)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -68,6 +69,15 @@ class Overview:
             return f"{count(len(self.cards), 'segment')}, the largest with {percent(largest.share)} of customers"
         top = next((card for card in self.cards if card.customers), self.cards[0])
         return f"{top.name}: {percent(top.share)} of customers, {percent(top.revenue_share or 0)} of revenue"
+
+    def concentration(self) -> str:
+        """The first segments, as many as bring half of the revenue."""
+        reached = accumulate(card.revenue_share or 0 for card in self.cards)
+        top = self.cards[: next((size for size, share in enumerate(reached, 1) if share >= 0.5), 0)]
+        if not 1 < len(top) < len(self.cards):
+            return self.scope().partition(".")[0] if self.has_revenue else self.headline()
+        customers, revenue = sum(card.share for card in top), sum(card.revenue_share or 0 for card in top)
+        return f"The top {len(top)} segments are {percent(customers)} of customers, and {percent(revenue)} of revenue"
 
     def scope(self) -> str:
         placed = self.segmentation.placed
@@ -214,7 +224,7 @@ class OverviewSection(Section):
         shown = 2 + len(rings)
         table = Rows([row[:shown] for row in rows], (0.5, 3.3, 1.4, 1.2)[:shown], rings[0].colours, figures_from=2)
         widths = [*(1 / len(rings) for _ in rings), 1]
-        return [Slide(self.overview.headline(), [*rings, table], widths, notes=self.forecast)]
+        return [Slide(self.overview.concentration(), [*rings, table], widths, notes=self.forecast)]
 
 
 @remembered("Describing the segments", Study.listed_key)

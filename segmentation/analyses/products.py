@@ -21,7 +21,7 @@ from segmentation.products.picks import NONE
 from segmentation.recipe import Recipe
 from segmentation.schema.line_columns import holds_product_codes
 from segmentation.study.study import Study, remembered
-from segmentation.wording import count, day, percent, quoted, short_name
+from segmentation.wording import count, day, percent, quoted, sentence, short_name
 
 COLUMNS = ("next_product", "new_product")
 # A product leads a segment if it is the own pick of this many of its members, and more common there than elsewhere.
@@ -44,11 +44,15 @@ class Products(Section):
     offers: Offers
     column: str
     is_asked_for: bool
-    topic = "products"
 
     @property
     def title(self) -> str:
         return "What to offer"
+
+    @property
+    def topic(self) -> str:  # type: ignore[override]
+        """Only picks that beat the best seller are worth a slide."""
+        return "products" if self.offers.next_product.is_proven else ""
 
     def name(self, product: int) -> str:
         """A code needs its column to be understood."""
@@ -62,8 +66,11 @@ class Products(Section):
         offers = zip(COLUMNS, (self.offers.next_product, self.offers.new_product))
         return pd.DataFrame({column: pd.Categorical.from_codes(o.picks, names) for column, o in offers}).astype("str")
 
+    @cached_property
     def with_customers(self) -> pd.DataFrame:
-        return with_columns(self.segmentation.frame(), self.picks())
+        """Those of the first segment first."""
+        frame = with_columns(self.segmentation.frame(), self.picks())
+        return frame.sort_values("segment", key=lambda segments: segments.where(segments > 0), kind="stable")
 
     @cached_property
     def leads(self) -> dict[int, Lead]:
@@ -84,10 +91,9 @@ class Products(Section):
         return leads
 
     def headline(self) -> str:
-        offers = self.offers
-        if not len(offers.today.best_sellers):
+        if not self.has_any:
             return "No product can be offered: none is still sold at a profit"
-        if (trial := offers.next_product.trial) is None:
+        if (trial := self.offers.next_product.trial) is None:
             return "Each customer has a product to offer, but too few came back to check the picks"
         if not trial.is_better:
             return f"Personal picks did no better than the best seller, {quoted(self._best_seller, 70)}"
@@ -110,15 +116,29 @@ class Products(Section):
             f"within {count(days, 'day')}. That shows what they bought anyway, not what an offer would add."
         )
 
-    def explanations(self) -> list[str]:
-        if not len(self.offers.today.best_sellers):
-            return []
-        next_product, new_product = self.offers.next_product, self.offers.new_product
+    @property
+    def has_any(self) -> bool:
+        return len(self.offers.today.best_sellers) > 0
+
+    def _kinds(self) -> list[tuple[str, Offer, str, str]]:
+        """Each column's title and picks, what a personal pick is, and what stands in for one."""
         return [
-            "Next product: " + _explained(next_product, "their own favourite", "the best seller"),
-            "New product: "
-            + _explained(new_product, "what similar customers buy and they have not", "the best seller new to them"),
+            ("Next product", self.offers.next_product, "their own favourite", "the best seller"),
+            ("New product", self.offers.new_product, "what similar customers buy", "the best seller new to them"),
         ]
+
+    def explanations(self) -> list[str]:
+        lines = []
+        for title, offer, personal, plain in self._kinds() if self.has_any else ():
+            is_plain = offer.trial and not offer.is_proven
+            what = f"{plain}, since a personal pick did no better" if is_plain else f"{personal}, or else {plain}"
+            lines.append(f"{title}: {what}")
+        return lines
+
+    def _with_results(self) -> list[str]:
+        trials = (offer.trial for _, offer, _, _ in self._kinds())
+        results = (f" ({percent(t.personal)} bought it, against {percent(t.best_seller)})" if t else "" for t in trials)
+        return [f"{text}{result}." for text, result in zip(self.explanations(), results)]
 
     def commonest(self) -> pd.DataFrame:
         """Each segment's commonest picks. It is empty where every segment has the same."""
@@ -134,22 +154,24 @@ class Products(Section):
         return table[["Segment"]].join(said) if differing else pd.DataFrame()
 
     def of_customer(self, row: int) -> str:
-        picks = (offer.picks[row] for offer in (self.offers.next_product, self.offers.new_product))
-        titles = ("Next product", "New product")
-        return " ".join(f"{title}: {self.name(pick)}." for title, pick in zip(titles, picks) if pick != NONE)
+        return " ".join(
+            f"{title}: {self.name(offer.picks[row])} ({personal if offer.is_personal[row] else plain})."
+            for title, offer, personal, plain in self._kinds()
+            if offer.picks[row] != NONE
+        )
 
     def columns(self) -> pd.DataFrame | None:
         return self.picks() if self.is_asked_for else None
 
     def actions(self) -> list[Action]:
         trial = self.offers.next_product.trial
-        if not (trial and trial.is_better):
+        if not (trial and trial.is_better and trial.personal >= _LEAST_LIFT * trial.best_seller):
             return []
         shares = f"{percent(trial.personal)} bought it, against {percent(trial.best_seller)} for the best seller"
         return [Action("Every customer", f"Offer them their own next product. Of those who came back, {shares}.")]
 
     def printed(self) -> list[str]:
-        return list(filter(None, [*self.explanations(), self.check_sentence()])) if self.is_asked_for else []
+        return list(filter(None, [*self._with_results(), self.check_sentence()])) if self.is_asked_for else []
 
     def summary(self) -> dict[str, Any]:
         if not self.is_asked_for:
@@ -159,34 +181,21 @@ class Products(Section):
 
     def details(self) -> list[Block]:
         commonest = self.commonest()
-        return [*self.explanations(), *([Facts(commonest)] if len(commonest) else [])]
+        return [*self._with_results(), *([Facts(commonest)] if len(commonest) else [])]
 
     def blocks(self) -> list[Block]:
         return [f"{self.headline()}. {self.check_sentence()}".strip(), *self.details()]
 
     def slides(self) -> list[Slide]:
-        """Only where personal picks are worth a boss's time."""
-        offers = {"Next": self.offers.next_product, "New": self.offers.new_product}
-        trials = {kind: o.trial for kind, o in offers.items() if o.trial and o.trial.is_better}
-        if not trials:
-            return []
         hits: dict[str, float] = {}
-        for kind, trial in trials.items():
-            plain = "The best seller" if kind == "Next" else "The best seller new to them"
-            hits |= {f"Their {kind.lower()} product": trial.personal, plain: trial.best_seller}
-        colours = [BLUE, GREY] * len(trials)
+        for title, offer, _, plain in self._kinds():
+            if offer.trial and offer.is_proven:
+                hits |= {f"Their {title.lower()}": offer.trial.personal, sentence(plain): offer.trial.best_seller}
+        colours = [BLUE, GREY] * (len(hits) // 2)
         chart = Bars("Returning customers who bought it", list(hits), list(hits.values()), "0%", colours)
-        meanings = Text([("body", text.partition(". ")[0] + ".") for text in self.explanations()])
+        lines = [*self.explanations(), f"Best seller today: {self._best_seller}"]
+        meanings = Text([("point", f"{line}.") for line in lines])
         return [Slide(self.headline(), [chart, meanings], (3, 2), notes=[self.check_sentence()])]
-
-
-def _explained(offer: Offer, personal: str, plain: str) -> str:
-    if (trial := offer.trial) is None:
-        return f"{personal}, or else {plain}."
-    shares = f"{percent(trial.personal)} bought the personal pick, and {percent(trial.best_seller)} {plain}."
-    if trial.is_better:
-        return f"{personal}, or else {plain}. {shares}"
-    return f"{plain}, since a personal pick did no better. {shares}"
 
 
 @remembered("Picking products", lambda study, recipe: [recipe.reading], keep=2)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from segmentation.analyses.losses import Cause, causes
 from segmentation.analyses.overview import Overview, overview
-from segmentation.presentation.charts import BLUE, ORANGE, Chart, bars
+from segmentation.presentation.charts import GREY, LOSS, Chart, bars
 from segmentation.presentation.section import Action, Block, Section, Sheet
 from segmentation.presentation.slides import Bars, Slide
 from segmentation.recipe import Recipe
@@ -121,7 +121,7 @@ class ProfitSection(Section):
 
 
 def _gain_or_loss(cause: Cause) -> list[str]:
-    return [ORANGE if profit < 0 else BLUE for profit in cause.profits]
+    return [LOSS if profit < 0 else GREY for profit in cause.profits]
 
 
 def section(study: Study, recipe: Recipe) -> ProfitSection | None:

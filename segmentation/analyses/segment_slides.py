@@ -6,12 +6,13 @@ from segmentation.analyses.cards import Card
 from segmentation.analyses.overview import Overview
 from segmentation.analyses.traits import shown_values
 from segmentation.explain.profiles import EVERYONE
-from segmentation.explain.relevance import says_something
+from segmentation.explain.relevance import is_yes_or_no, says_something
 from segmentation.explain.traits import Traits
 from segmentation.model.segmentation import Placed
+from segmentation.presentation.charts import GREY
 from segmentation.presentation.slides import Bars, Panel, Rows, Slide, Style, Text
 from segmentation.schema.line_columns import GOODS
-from segmentation.wording import compact, count, percent, short_names, shortened
+from segmentation.wording import compact, count, percent, short_names, shortened, with_sign
 
 _BARS, _MEASURES = 6, 7
 _MOST_SLIDES, _PER_TABLE = 8, 6
@@ -27,7 +28,7 @@ def segment_slides(overview: Overview) -> list[Slide]:
         revenue = f", {percent(card.revenue_share)} of revenue" if card.revenue_share is not None else ""
         panels = [
             _text(card),
-            _by_column(overview.traits, card) or _shares(overview, card) or _medians(placed, card),
+            _by_column(overview.traits, card) or _among_others(overview, card) or _medians(placed, card),
         ]
         title = f"{card.name}: {percent(card.share)} of customers{revenue}"
         slides.append(Slide(title, panels, (6.4, 5.4), _figures(overview, card), accent=card.colour))
@@ -77,6 +78,7 @@ def _by_column(traits: Traits, card: Card) -> Panel | None:
     telling = [trait for trait in traits.of(card.number) if trait.kind in ("spend", "customers")]
     goods = {name for name, basket in traits.baskets.items() if basket.subject in GOODS}
     columns = [trait.column for trait in telling if trait.value in traits.breakdowns[trait.column].values]
+    columns = [name for name in columns if not is_yes_or_no(traits.breakdowns[name].values)]
     columns.sort(key=lambda name: name not in goods)
     if not columns:
         return None
@@ -96,15 +98,19 @@ def _by_column(traits: Traits, card: Card) -> Panel | None:
     return Bars(title, names, own[places].tolist(), form, [card.colour], breakdown.overall[places].tolist())
 
 
-def _shares(overview: Overview, card: Card) -> Panel | None:
-    if card.revenue_share is None or not overview.segmentation.customers.has_rfm:
+def _among_others(overview: Overview, card: Card) -> Panel | None:
+    """What a customer of each segment is worth, with this one picked out."""
+    customers, cards = overview.segmentation.customers, [each for each in overview.cards if each.customers]
+    if card.revenue is None or not customers.has_rfm:
         return None
-    shares = {"Customers": card.share, "Revenue so far": card.revenue_share}
-    for title, field in (("Expected revenue", "expected_spend"), ("Profit", "profit")):
-        whole = sum(getattr(each, field) or 0 for each in overview.cards)
-        if whole > 0 and getattr(card, field) is not None:
-            shares[title] = getattr(card, field) / whole
-    return Bars("Their share of all", list(shares), list(shares.values()), "0%", [card.colour] * len(shares), top=1)
+    if card.horizon_days:
+        title, totals = f"Expected per customer in {count(card.horizon_days, 'day')}", [c.expected_spend for c in cards]
+    else:
+        title, totals = "Revenue per customer so far", [each.revenue for each in cards]
+    values = [(total or 0) / each.customers for total, each in zip(totals, cards)]
+    colours = [card.colour if each is card else GREY for each in cards]
+    names, form = [shortened(each.title, 48) for each in cards], "#,##0" if min(values) >= 10 else "#,##0.0"
+    return Bars(with_sign(title, customers.currency_sign), names, values, form, colours)
 
 
 def _medians(placed: Placed, card: Card) -> Panel:

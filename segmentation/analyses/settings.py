@@ -16,6 +16,8 @@ from segmentation.recipe import METHODS, MODEL_STAGES, REDUCTIONS, SCALES, Readi
 from segmentation.study.study import Study
 from segmentation.wording import count, day, listing, number, shortened
 
+_FOR_EXPERTS = ("Columns", "Scaling", "Missing values", "Starts", "Seed")
+
 
 def reading_summary(customers: Customers, notes: list[Note]) -> dict[str, Any]:
     return {
@@ -133,7 +135,7 @@ class SettingsSection(Section):
     def slides(self) -> list[Slide]:
         receipt = self.segmentation.customers.receipt
         rows = [("Step", "Choice"), ("Rows", receipt.sentence())]
-        rows += [(name, shortened(text, 420)) for name, text in self.settings() if name != "Columns"]
+        rows += [(name, shortened(text, 420)) for name, text in self.settings() if name not in _FOR_EXPERTS]
         return [
             Slide(f"How the segments were made, from {count(receipt.used.rows, 'row')} of data", [Rows(rows, (1, 6))])
         ]

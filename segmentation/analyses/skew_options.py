@@ -95,7 +95,7 @@ class SkewComparison:
     def headline(self) -> str:
         if len(self.groups) == 1:
             return "Skew handling makes no difference here: every option gives the same segments"
-        return f"Pick {quoted(self.best.title)}"
+        return f"For {len(self.best.names)} segments, pick {quoted(self.best.title)}"
 
     def reason(self) -> str:
         best, automatic = self.best, self.outcomes[0]
@@ -118,7 +118,7 @@ class SkewComparison:
         if first is self.best:
             text = "Recommended."
         elif first.faults:
-            text = f"Not advised: {listing(first.faults)}."
+            text = f"Not advised: {', and '.join(first.faults)}."
         elif (first.gini or 0) < (self.best.gini or 0) - _NO_REAL_LEAD:
             text = "Usable, but it sorts future spend less well."
         else:

@@ -48,8 +48,12 @@ def habit_names(habits: Habits, labels: Ints, segments: Sequence[int], grid_name
     titles = [_title(habit, grid_names.get(segment)) for habit, segment in zip(found, segments)]
     if not grid_names:
         titles[0] = _title(found[0], "Champions") or _top(found[0], found[0].timing)
-    short = [title or _short(habit, habit.timing) for title, habit in zip(titles, found)]
-    texts = [text if short.count(text) == 1 else _full(habit, habit.timing) for text, habit in zip(short, found)]
+    timings = [_timing(habit, found) for habit in found]
+    short = [title or _short(habit, timing) for title, habit, timing in zip(titles, found, timings)]
+    full = [text if short.count(text) == 1 else _full(*own) for text, own in zip(short, zip(found, timings))]
+    # Where the size does not tell them apart, a comparison will, and needs the room.
+    unresolved = {text for text, longer in zip(short, full) if full.count(longer) > 1}
+    texts = [text if text in unresolved else longer for text, longer in zip(short, full)]
     names = [Name(text, (text,), _truths(habit)) for text, habit in zip(texts, found)]
     for text in dict.fromkeys(texts):
         twins = [place for place, other in enumerate(texts) if other == text]
@@ -65,6 +69,11 @@ def are_plain(names: list[Name]) -> bool:
     """Whether each is short, and stands without a comparison to another."""
     is_unique = len({name.text for name in names}) == len(names)
     return is_unique and all(len(name.claims) == 1 and len(name.text) <= LONGEST for name in names)
+
+
+def _timing(habit: Habit, segments: list[Habit]) -> Timing | None:
+    has_active_peer = any(other.timing == "Active" and other.size == habit.size for other in segments)
+    return habit.timing or (habit.timings[0] if habit.timings and has_active_peer else None)
 
 
 def _title(habit: Habit, wanted: str | None) -> str | None:

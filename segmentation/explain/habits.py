@@ -15,7 +15,7 @@ from segmentation.data.customers import Customers
 from segmentation.outlook.rhythm import is_yearly, purchase_days, shop_gap
 from segmentation.types import Floats, Ints, Mask
 
-Timing = Literal["New", "Active", "Mostly quiet", "Quiet", "Lapsed", "Long-lost"]
+Timing = Literal["New", "Active", "Partly quiet", "Mostly quiet", "Quiet", "Lapsed", "Long-lost"]
 Size = Literal["very big", "big", "mid-size", "small", "mixed"]
 SILENT: tuple[Timing, ...] = ("Mostly quiet", "Quiet", "Lapsed", "Long-lost")
 HOLDS, MOSTLY = 0.8, 0.6
@@ -81,7 +81,8 @@ class Habit:
 
     @property
     def timing(self) -> Timing | None:
-        return self.timings[0] if self.timings else None
+        """“Partly quiet” says little, and serves only to tell a segment from an active one of its size."""
+        return next((word for word in self.timings if word != "Partly quiet"), None)
 
     @property
     def is_big(self) -> bool:
@@ -151,6 +152,7 @@ class Habits:
             "New": "tenure" in own and own["tenure"].at_most() <= clock.new and self._can_tell_who_is_new(clock),
             "Mostly quiet": days.at_least(MOSTLY) > clock.quiet,
             "Active": days.at_most() <= clock.active,
+            "Partly quiet": days.at_least(1 / 3) > clock.quiet,
         }
         return tuple(word for word, is_true in holds.items() if is_true)
 

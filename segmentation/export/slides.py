@@ -37,7 +37,7 @@ def _opening(document: Document) -> list[Slide]:
             Slide("Before you rely on these figures", [Text([("point", each) for each in warnings])], accent=RED)
         )
     if actions := document.actions:
-        rows = [("", "Who", "What to do"), *((str(each.number or ""), each.about, each.text) for each in actions)]
+        rows = [("", "About", "What to do"), *((str(each.number or ""), each.about, each.text) for each in actions)]
         table = Rows(rows, (0.4, 3.2, 8.5), [each.colour or MUTED for each in actions])
         slides.append(Slide("What to do", [table], figures=document.figures if len(actions) <= _ROOMY else ()))
     return slides

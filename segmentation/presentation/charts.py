@@ -13,7 +13,7 @@ from segmentation.wording import abridged, percent
 
 # A Plotly figure as plain data, which costs no import of Plotly and none of its validation.
 Figure = dict[str, Any]
-BLUE, ORANGE, GREY = "#0077BB", "#EE7733", "#8A94A1"
+BLUE, ORANGE, GREY, LOSS = "#0077BB", "#EE7733", "#8A94A1", "#A63D40"
 DIVERGING = [(0, "rgba(238,119,51,0.55)"), (0.5, "rgba(138,148,161,0.08)"), (1, "rgba(0,119,187,0.55)")]
 SEQUENTIAL = [(0, "rgba(138,148,161,0.08)"), (1, "rgba(0,119,187,0.55)")]
 LEGEND_ABOVE = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "traceorder": "normal"}
@@ -96,7 +96,8 @@ def bars(
         "hoverinfo": "skip",
         "cliponaxis": False,
     }
-    reach = [min(0.0, *np.nan_to_num(values)), max(1e-9, ends.max()) * 1.2]
+    low, high = min(0.0, *np.nan_to_num(values)), max(1e-9, ends.max())
+    reach = [low, high + 0.2 * (high - low)]
     return figure(
         [bar | trace, labels],
         30 + row_height * len(names),

@@ -34,6 +34,10 @@ class Offer:
     is_personal: Mask
     trial: Trial | None
 
+    @property
+    def is_proven(self) -> bool:
+        return self.trial is not None and self.trial.is_better
+
 
 @dataclass(frozen=True)
 class Offers:
