@@ -57,7 +57,9 @@ def causes(study: Study, recipe: Recipe) -> list[Cause]:
     discounts = (_discount(study, recipe, each.column, profits) for each in baskets if each.subject == "discount")
     goods = (_goods(each, customers, profits) for each in baskets if each.subject in GOODS)
     best = [max(filter(None, kind), key=_weight, default=None) for kind in (discounts, goods)]
-    return sorted(filter(None, best), key=_weight, reverse=True)
+    found = sorted(filter(None, best), key=_weight, reverse=True)
+    # Deep discounts also push some products below zero, which is no second cause.
+    return [cause for cause in found if cause.loss.rescued >= found[0].loss.rescued / 4]
 
 
 def _weight(cause: Cause) -> tuple[int, float]:

@@ -61,6 +61,12 @@ class Purchases:
         """The sales, without those that the customer later returned in full."""
         return self.where((self.spend > 0) & (np.bincount(self.pair, self.spend).round(6) > 0)[self.pair])
 
+    def sample(self, customers: Ints, most: int) -> Ints:
+        """About so many of these customers, picked by the days of their purchases so that row order cannot decide."""
+        days = np.bincount(self.customer, self.age, self.customers)[customers]
+        picked = pd.util.hash_array(days) % (len(customers) // most + 1) == 0
+        return customers[picked] if picked.sum() >= most / 4 else customers
+
     def per_product(self, figures: np.ndarray | None = None) -> Floats:
         return np.bincount(self.product, figures, len(self.names)).astype(float)
 

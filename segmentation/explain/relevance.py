@@ -80,11 +80,14 @@ class Restating:
         return False
 
     @cached_property
-    def _rows(self) -> slice:
-        return slice(None, None, len(self.customers) // _ROWS_COMPARED + 1)
+    def _rows(self) -> Mask:
+        """Picked by their IDs, so that row order cannot decide."""
+        step = len(self.customers) // _ROWS_COMPARED + 1
+        ids = self.customers.frame.customer_id.to_numpy(object)
+        return pd.util.hash_array(ids, categorize=False) % step == 0
 
     @cached_property
     def _feature_ranks(self) -> list[Floats]:
         names = [*self.formed_by, *self.customers.rfm.columns(), "average_order_value"]
         numeric = [name for name in dict.fromkeys(names) if name in self.customers.measures]
-        return [self.customers.frame[name].iloc[self._rows].rank().to_numpy(float) for name in numeric]
+        return list(self.customers.frame.loc[self._rows, numeric].rank().to_numpy(float).T)

@@ -94,8 +94,7 @@ class Offers:
         before, since = (
             np.bincount(each.customer, minlength=size) for each in (self._then.purchases.kept, self._since)
         )
-        returners = np.flatnonzero((before > 0) & (since > 0))
-        return returners[:: len(returners) // _MOST_RETURNERS + 1]
+        return self.purchases.sample(np.flatnonzero((before > 0) & (since > 0)), _MOST_RETURNERS)
 
     def _were_bought(self, picks: Ints) -> Mask:
         pick_of, since = np.full(self.purchases.customers, NONE), self._since

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow.compute as pc
 
 from segmentation.data.purchases import Purchases
 from segmentation.types import Floats, Ints, Mask
@@ -33,7 +34,8 @@ class Picker:
         """All that may be offered, the most bought of late first."""
         sales, purchases = self.purchases.kept, self.purchases
         pays = (purchases.per_product(purchases.profit).round(6) >= 0) & (purchases.per_product(purchases.spend) > 0)
-        offered = np.flatnonzero(self._is_still_sold() & pays & ~self.is_excluded)
+        by_name = pc.sort_indices(purchases.names).to_numpy().astype(int)
+        offered = by_name[(self._is_still_sold() & pays & ~self.is_excluded)[by_name]]
         return offered[np.argsort(-sales.per_product(self._weights)[offered].round(9), kind="stable")]
 
     def best_seller(self, customers: Ints) -> Ints:
@@ -72,8 +74,8 @@ class Picker:
         had, ranks = self._had[:, :_MOST_PRODUCTS], np.full(len(customers), len(self.best_sellers))
         if not had.nnz:
             return self._at_rank(ranks)
-        learned_from = had[:: had.shape[0] // _MOST_CUSTOMERS + 1].toarray()
-        precision = np.linalg.inv(learned_from.T @ learned_from + _PENALTY * np.eye(had.shape[1]))
+        learned_from = had[self.purchases.sample(np.arange(had.shape[0]), _MOST_CUSTOMERS)]
+        precision = np.linalg.inv((learned_from.T @ learned_from).toarray() + _PENALTY * np.eye(had.shape[1]))
         weights = (-precision / np.diag(precision)).astype(np.float32)
         # A product rules itself out, whatever the others say for it.
         np.fill_diagonal(weights, -np.inf)

@@ -41,9 +41,12 @@ _NEAR_THE_TOTAL = 1.5
 def settle_goods(evidence: Evidence) -> None:
     """The product is the finest column of names or, without one, of codes. The category is the broadest."""
     table = evidence.table
+    # A customer list's “first product” is not what the line sold.
+    people = set(filter(None, (evidence.roles["customer"], evidence.roles["email"])))
+    of_lines = [name for name in evidence.free() if table.joined.get(name) not in people]
 
     def candidates(subject: Subject) -> list[str]:
-        return [name for name in evidence.free() if _named_subject(name) == subject == subject_of(table, name)]
+        return [name for name in of_lines if _named_subject(name) == subject == subject_of(table, name)]
 
     def as_product(name: str) -> tuple[bool, bool, int]:
         return not has_word(name, _ATTRIBUTE_WORDS), not words(name) & _CODE_WORDS, sample_of(table, name).distinct

@@ -37,9 +37,17 @@ def test_the_backtest_uses_no_order_before_the_first_day_chosen(shop):
     assert tested.customers.frequency.sum() == trimmed.customers.frequency.sum()
 
 
-def test_beside_todays_segments_a_number_and_a_colour_mean_the_same(segmented):
-    test, today = beside_today(segmented.study, segmented.recipe, 90), segmented.model.learned.segments
-    looks = [test.look(number) for number in test.table.segment]
-    numbered = {int(title.split(".")[0]): colour for title, colour in looks if title[0].isdigit()}
-    assert len(numbered) >= 3 and all(today[number - 1].colour == colour for number, colour in numbered.items())
-    assert not {colour for title, colour in looks if not title[0].isdigit()} & {each.colour for each in today}
+def test_beside_todays_segments_a_name_a_number_and_a_colour_mean_the_same(shop):
+    result = sg.segment(shop, names={2: "Silver"}, merge=[(4, 5)])
+    test, today = beside_today(result.study, result.recipe, 90), result.model.learned.segments
+    assert test.looks() == ([each.title for each in today], [each.colour for each in today])
+    assert [f"{row.segment}. {row.name}" for row in test.table.itertuples()] == test.looks()[0]
+    then = result.model.score(shop, as_of=test.cut).customers.query("segment > 0")
+    assert test.table.customers.tolist() == then.groupby("segment").size().tolist()
+    assert test.gains.gini == sg.backtest(shop, 90).summary["backtest"]["gini"]
+
+
+def test_a_backtest_of_its_own_takes_typed_names_and_advice(shop):
+    summary = sg.backtest(shop, names={1: "Gold"}, advice={1: "Ring them"}).summary
+    assert summary["backtest"]["segments"][0]["name"] == summary["segments"][0]["name"] == "Gold"
+    assert summary["segments"][0]["action"] == "Ring them"

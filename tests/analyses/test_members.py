@@ -26,3 +26,11 @@ def test_typical_borderline_and_random_members(segmented):
         < min(members.runner_up(row).closeness for row in borderline)
     )
     assert set(drawn) != set(members.random(2, 5, 1))
+
+
+def test_the_most_typical_members_are_like_the_cards_typical_customer(segmented):
+    members, figures = Members(segmented.report.segmentation.placed), ["recency_days", "frequency", "monetary"]
+    for segment, own in segmented.customers.query("segment > 0").groupby("segment"):
+        typical = segmented.customers.loc[members.typical(segment, 3), figures]
+        assert (typical >= own[figures].quantile(0.25)).all(axis=None)
+        assert (typical <= own[figures].quantile(0.75)).all(axis=None)

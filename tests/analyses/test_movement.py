@@ -27,3 +27,19 @@ def test_movement_between_two_tables(table):
     )
     strangers = model.movement([table, table.assign(customer_id="x" + table.customer_id)])
     assert [note.code for note in strangers.moves.notes] == ["few_ids_match"]
+
+
+@pytest.mark.parametrize("options", [{}, {"focus": False}, {"method": "rfm"}, {"since": "2025-04-01"}], ids=str)
+def test_nobody_who_has_just_ordered_has_slipped(shop, options):
+    moved = sg.segment(shop, **options).model.movement(shop, "2025-10-31", "2025-12-31")
+    frame = moved.frame().set_index("customer_id")
+    sales = shop[(shop.order_date > "2025-10-31") & (shop.status == "completed") & (shop.amount > 0)]
+    has_ordered = frame.index.isin(sales.customer_id)
+    assert set(frame.direction[has_ordered]) == {"up", "same", "new"}
+    assert (frame.direction == "new").equals(frame.from_segment.isna())
+    assert set(frame.direction[(frame.from_segment == frame.to_segment).fillna(False)]) == {"same"}
+    slipped = frame[
+        (frame.direction == "down") & (frame.from_segment == moved.largest_move()[0]) & (frame.to_segment > 0)
+    ]
+    assert moved.headline().startswith(f"{len(slipped)} customers slipped")
+    assert set(moved.frame(moved.largest_move(), moved.of_note).customer_id) <= set(slipped.index)

@@ -5,6 +5,7 @@ from sklearn.datasets import make_blobs
 
 import segmentation as sg
 from sample_data import generate
+from segmentation.evaluate.suggestion import find_elbow
 
 
 def frame(points):
@@ -39,3 +40,17 @@ def test_a_group_too_small_for_the_sample_does_not_stop_the_suggestion():
     table = generate.rfm_table(20_000)
     table.loc[[11, 12, 13], "monetary"] = 2e5, 6e5, 2e6
     assert 4 <= sg.segment(table, skew="none").summary["k"] <= 8
+
+
+def test_four_groups_around_a_fifth_have_their_elbow_at_five():
+    centres, sizes = [(25, 20), (25, 80), (55, 50), (87, 17), (87, 82)], [23, 22, 81, 35, 39]
+    points, _ = make_blobs(sizes, centers=centres, cluster_std=[9, 9, 8, 12, 12], random_state=0)
+    assert sg.segment(frame(points)).summary["elbow"] == 5
+    assert find_elbow(np.array([400, 269, 158, 109, 66, 55, 45, 37, 32, 29, 26, 23.0])) == 5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_unstable_k_is_not_suggested_beside_a_reproducible_one(seed):
+    summary = sg.segment(generate.orders(500, seed, leaving=0.02), focus=False).summary
+    usable = [row for row in summary["k_table"] if 4 <= row["k"] <= 8 and row["smallest_share"] >= 0.03]
+    assert summary["verdict"] != "unstable" or {row["verdict"] for row in usable} == {"unstable"}

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
@@ -56,3 +57,38 @@ def test_typed_advice_stands_as_typed_and_outlasts_saving_and_a_refit(shop, tmp_
     model = sg.load_model(tmp_path / "model.json")
     for result in (model.score(shop), model.refit(shop[:-50])):
         assert result.summary["segments"][0]["action"] == "Call them: a = b"
+
+
+def households():
+    random, kind = np.random.default_rng(0), np.arange(900) % 3
+    return pd.DataFrame(
+        {
+            "Age": random.normal(np.array([28, 42, 66])[kind], 4).round(),
+            "Income": random.normal(np.array([25, 50, 90])[kind], 6).round() * 1000,
+            "Children": np.where(kind == 1, random.integers(1, 4, 900), 0),
+            "NumWebPurchases": random.poisson(np.array([12, 5, 1])[kind]),
+            "Education": np.where(kind == 2, "Doctorate", random.choice(["School", "College"], 900)),
+            "Gender": np.where(kind == 0, "Female", random.choice(["Female", "Male"], 900, p=[0.3, 0.7])),
+        }
+    )
+
+
+def test_a_persona_is_named_and_shown_by_who_they_are():
+    result = sg.segment(households(), k=3)
+    cards = {card.name.split(",")[0]: card for card in result.report.overview.cards}
+    assert set(cards) == {"Younger", "Older", "With children"}
+    assert cards["Younger"].name.endswith("many web purchases")
+    older = result.customers[result.customers.segment == cards["Older"].number]
+    assert list(cards["Older"].typical)[:3] == [
+        ("Age", f"{older.Age.median():g}"),
+        ("Income", f"{older.Income.median():,.0f}"),
+        ("Education", "Doctorate (100%)"),
+    ]
+
+
+def test_a_category_is_spoken_as_a_person_would():
+    def names(column, k):
+        return set(sg.segment(households(), features=[column], k=k).customers.segment_name)
+
+    assert names("Gender", 2) == {"Women", "Men"}
+    assert names("Education", 3) == {"Education: School", "Education: College", "Education: Doctorate"}

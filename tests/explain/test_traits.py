@@ -9,6 +9,8 @@ from segmentation.reading import pieces
 from segmentation.recipe import Reading
 from segmentation.study import dataset
 from tests.helpers import labels
+from tests.products.shop import baskets as generated_baskets
+from tests.products.shop import with_line
 
 
 def found(result):
@@ -22,11 +24,11 @@ def test_spend_by_value_adds_up_to_each_segments_revenue(segmented):
         assert rows.groupby("segment").share.sum().tolist() == pytest.approx([1] * len(revenue), abs=1e-4)
 
 
-def test_the_samples_tastes_reach_the_cards_and_the_advice():
+def test_the_samples_tastes_reach_the_cards():
     result = sg.segment(generate.shop())
     assert {("category", "Gifts"), ("category", "Coffee")} <= found(result)
     assert not [column for column, _ in found(result) if column == "country"]
-    assert "“Gifts”" in result.summary["segments"][-1]["action"]
+    assert "Gifts" in dict(result.report.overview.cards[-1].traits)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -90,15 +92,15 @@ def shopify_lines():
     return orders, pd.concat(rows).sort_index(kind="stable")
 
 
-def test_an_orders_total_is_shared_among_its_lines_and_an_add_on_is_no_best_seller():
+def test_an_orders_total_is_shared_among_its_lines_and_an_add_on_is_not_offered():
     orders, lines = shopify_lines()
-    result = sg.segment(lines, k=3)
+    result = sg.segment(lines, k=3, extras="products")
     spend = result.traits.groupby("value").spend.sum()
     assert spend[["Serum", "Soap", "Parcel cover"]].tolist() == pytest.approx(
         [orders.amount.sum(), 20 * len(orders), len(orders)]
     )
     assert spend["web"] == pytest.approx((orders.amount + 21)[1::2].sum())
-    assert [each.value for each in result.report.overview.traits.best_sellers(1)] == ["Serum", "Soap"]
+    assert set(result.customers.next_product) <= {"Serum", "Soap"} and result.customers.new_product.isna().all()
     assert ("Lineitem name", "Parcel cover") not in found(result)
 
 
@@ -131,3 +133,38 @@ def test_past_the_limit_lines_are_described_only_on_request(shop, monkeypatch):
     data = sg.rfm(shop).study.data
     assert data.baskets(Reading()) == {}
     assert "Tea" in data.basket(Reading(), "category", data.customers(Reading())).values
+
+
+def test_what_restates_the_segments_or_only_names_is_no_finding():
+    orders, random = generate.orders(1500, 3), np.random.default_rng(0)
+    own = orders.groupby("customer_id").amount.agg(["size", "sum"])
+    is_rich = (own["sum"] > own["sum"].quantile(0.7)) & (random.random(len(own)) < 0.6)
+    people = pd.DataFrame(
+        {
+            "total_items": own["size"] + random.poisson(3, len(own)),
+            "is_repeat_customer": np.where(own["size"] > 1, "yes", "no"),
+            "flag_7": np.where(own["size"] > 5, "yes", "no"),
+            "msisdn": np.where(is_rich, 79, 71) * 10**8 + random.integers(0, 10**8, len(own)),
+            "account_manager": np.where(is_rich, "+44 20 7946 0000", "+44 20 7946 0001"),
+            "lead_sku": np.where(is_rich, "AX-1", "AX-2"),
+            "source": np.where(is_rich, "Unknown", "Advert"),
+            "club": np.where(is_rich, "Golf", "Chess"),
+        }
+    )
+    columns = found(sg.segment([orders, people.reset_index()], k=5))
+    assert ("club", "Golf") in columns and {column for column, _ in columns} <= {"club", "source"}
+    assert ("source", "Unknown") not in columns
+
+
+def test_what_only_tells_when_a_segment_bought_is_no_finding():
+    orders = generate.orders(1500, 3)
+    is_early = orders.order_date < orders.order_date.quantile(0.4)
+    assert found(sg.segment(orders.assign(courier=np.where(is_early, "Hare", "Tortoise")), k=5)) == set()
+
+
+def test_a_fee_is_no_finding_in_a_joined_list_either():
+    lines = with_line(generated_baskets(), "Zeta", 0.9, orders=0.5)
+    spend = (lines.quantity * lines.unit_price).groupby(lines.customer_id).sum()
+    is_small = (spend < spend.median()) & (np.arange(len(spend)) % 3 > 0)
+    people = pd.DataFrame({"came_for": np.where(is_small, "Zeta", "Item 5")}, spend.index).reset_index()
+    assert {value for column, value in found(sg.segment([lines, people], k=4)) if column == "came_for"} == {"Item 5"}

@@ -54,7 +54,7 @@ def test_the_four_exports_agree_on_sizes_names_and_colours(shop, tmp_path):
     cards = re.findall(
         r'class="sg-card" style="border-top-color: #(\w+)">.*?<span>(.*?)</span>.*?<b>([\d,]+)</b>', page, re.DOTALL
     )
-    pie = charts_in(tmp_path)[1]
+    pie = charts_in(tmp_path)[0]
     assert listed == sizes
     assert {row[1].value: row[2].value for row in rows} == sizes
     assert {html.unescape(name): int(size.replace(",", "")) for _, name, size in cards} == sizes

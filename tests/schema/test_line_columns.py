@@ -32,10 +32,11 @@ def test_a_name_comes_before_its_code_and_the_broadest_category_is_taken(orders)
 
 def test_a_product_under_an_unknown_header_can_be_named_and_is_saved(orders, tmp_path):
     orders = orders.rename(columns={"product": "vare", "category": "slag"})
-    assert not sg.segment(orders, k=3).report.overview.cards[0].best_sellers
+    assert goods(sg.segment(orders, k=3)) == {"product": None, "category": None}
     sg.segment(orders, k=3, product="vare", category="slag").model.save(tmp_path / "model.json")
-    scored = sg.load_model(tmp_path / "model.json").score(orders)
-    assert goods(scored) == {"product": "vare", "category": "slag"} and scored.report.overview.cards[0].best_sellers
+    scored = sg.load_model(tmp_path / "model.json").score(orders, extras="products")
+    assert goods(scored) == {"product": "vare", "category": "slag"}
+    assert scored.customers.next_product.isin(orders.vare).all()
 
 
 def test_no_product_stays_no_product_next_month(orders):

@@ -48,7 +48,7 @@ def test_too_many_backtest_days_cost_the_report_only_its_backtest(shop):
     analyst = opened(csv(shop))
     analyst.change(moved_from="2025-10-01", backtest_days=5000)
     report, problems = report_of(analyst.workspace)
-    assert len(problems) == 1 and [each.topic for each in report.sections if each.topic] == ["the movement"]
+    assert len(problems) == 1 and {"movement", "backtest"} & set(report.shown_topics()) == {"movement"}
 
 
 def test_suppressing_can_be_undone_and_stopping_too(shop):
