@@ -17,6 +17,7 @@ SUITES = {
     "busy": sweep.when_busy,
     "backtest": foresight.run,
     "forecast": foresight.speed,
+    "products": features.next_products,
     "campaign": reading.campaign,
     "alarms": foresight.false_alarms,
     "wide": features.survey,

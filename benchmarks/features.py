@@ -4,7 +4,8 @@ import gzip
 import zipfile
 from collections.abc import Callable
 from functools import partial
-from typing import get_args
+from pathlib import Path
+from typing import cast, get_args
 
 import pandas as pd
 from sklearn.cluster import KMeans
@@ -12,10 +13,11 @@ from sklearn.cluster import KMeans
 import segmentation as sg
 from benchmarks import usual
 from benchmarks.data import SEED, Data, wide_table
-from benchmarks.measure import command, faster, timed
+from benchmarks.measure import at_most, command, faster, timed
 from benchmarks.reading import finished
 from sample_data import generate
 from segmentation.analyses.history import month_by_month
+from segmentation.analyses.products import Products, products
 from segmentation.export.delimited import to_csv
 from segmentation.export.files import EXPORTS
 from segmentation.model.scoring import score
@@ -47,6 +49,23 @@ def targets(data: Data) -> None:
     faster("Twelve monthly snapshots against one rfm run", months, timed(partial(sg.rfm, data.retail))[0], 1 / 3)
     exports = timed(lambda: [result._export(kind) for kind in EXPORTS])[0]
     faster("All four exports against segmenting", exports, timed(partial(finished, data.retail))[0], 1)
+
+
+def next_products(data: Data) -> None:
+    """All that the picks take once the lines are read, the cards' share of it too."""
+
+    def picking(file: Path) -> float:
+        def once() -> float:
+            result = sg.segment(file, product="")
+            recipe = result.recipe.changed(product=None)
+            result.study.segmentation(recipe), result.study.data.baskets(recipe.reading)
+            return timed(lambda: cast(Products, products(result.study, recipe)).picks(), 1)[0]
+
+        return min(once() for _ in range(3))
+
+    usual_size, tenfold = picking(data.retail), picking(data.retail_tenfold)
+    at_most("Next and new products on Online Retail", usual_size, 1, "s")
+    at_most("The same for ten times the customers, against that", tenfold / usual_size, 10, "times as long")
 
 
 def survey(data: Data) -> None:
@@ -104,6 +123,7 @@ def _jobs(data: Data, customers: int) -> dict[str, tuple[Callable[[], object], l
         **{f"skew {skew}": segmenting(skew=skew) for skew in get_args(Skew)},
         **{f"method {method}": segmenting(method=method) for method in list(METHODS)[1:]},
         "use rules": segmenting(use_rules=True),
+        "products": segmenting(extras="products"),
         "mix": segmenting(mix="category"),
         "varimax": segmenting(reduce="varimax"),
         "unusual": segmenting(purpose="unusual"),

@@ -11,6 +11,7 @@ from segmentation.schema.kinds import RESPONSE_WORDS
 from segmentation.wording import count, number, percent, quoted, roughly
 
 _FEW_ACCOUNTS = 50
+_BESIDE_RESPONSE = {"campaign", "email", "mailing", "offer", "last", "has", "is", "to", "flag"}
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,19 @@ class Case:
 
     @property
     def is_silent(self) -> bool:
-        """Past the time that they usually take to come back."""
+        """For twice the time that they usually take to come back."""
         if not self.habit or self.habit.timing not in SILENT:
             return False
-        return self.usual_gap is None or self.habit.figures["days"].median > self.usual_gap
+        is_overdue = self.usual_gap is None or self.habit.figures["days"].median > 2 * self.usual_gap
+        return is_overdue or "Lapsed" in self.habit.timings
 
 
 def advise(case: Case) -> Advice:
     if (case.profit or 0) < 0:
         loss, is_large = case.money(-(case.profit or 0)), case.margin is None or case.margin < -0.05
         return Advice(f"Review their prices and discounts before any offer: they have lost {loss}.", is_large)
+    if case.share >= 0.9:  # It is nearly everyone, and nothing sets it apart.
+        return Advice("")
     advice = next(filter(None, (rule(case) for rule in _RULES)), Advice(""))
     parts = [advice.text]
     if case.overdue and case.habit and case.habit.is_big and not case.is_silent:
@@ -94,18 +98,23 @@ def _win_back(case: Case) -> Advice | None:
     text = f"Win them back: they brought {percent(case.revenue_share)} of revenue"
     if case.horizon_days and case.chance_to_buy is not None and case.chance_to_buy < 0.5:
         text += f", but only {percent(case.chance_to_buy)} are expected to buy in {count(case.horizon_days, 'day')}"
-    return Advice(f"{text}.", True)
+    return Advice(f"{text}.", case.revenue_share >= 0.02)
+
+
+def _keep_the_best(case: Case) -> Advice | None:
+    advice = _keep(case) if case.number == 1 or (case.worth or 0) >= 3 else None
+    return advice and Advice(advice.text, is_priority=True)
 
 
 def _keep(case: Case) -> Advice | None:
-    if case.worth is None or case.worth < (1.5 if case.number == 1 else 3) or case.is_silent:
+    if case.worth is None or case.worth < 1.5 or case.is_silent:
         return None
     times = number(round(case.worth, 1 if case.worth < 10 else 0))
-    return Advice(f"Keep them: they have spent {times} times as much as the average customer.", True)
+    return Advice(f"Keep them: they have spent {times} times as much as the average customer.")
 
 
 def _follow_response(case: Case) -> Advice | None:
-    for label, rate in ((label, rate) for label, rate in case.rates if words(rate.column) & RESPONSE_WORDS):
+    for label, rate in ((label, rate) for label, rate in case.rates if _is_response(rate.column)):
         is_ahead = rate.own > rate.others
         return Advice(
             f"{'Include them in' if is_ahead else 'Leave them out of'} the next campaign: their {quoted(label)} rate "
@@ -113,6 +122,11 @@ def _follow_response(case: Case) -> Advice | None:
             True,
         )
     return None
+
+
+def _is_response(column: str) -> bool:
+    """Every word must be understood, since one such as “no” turns the column round."""
+    return bool(words(column) & RESPONSE_WORDS) and words(column) <= RESPONSE_WORDS | _BESIDE_RESPONSE
 
 
 def _keep_it_cheap(case: Case) -> Advice | None:
@@ -130,7 +144,7 @@ def _keep_it_cheap(case: Case) -> Advice | None:
 def _remind(case: Case) -> Advice | None:
     """Where no forecast passed its check, the gaps may be chance, and set no date for a reminder."""
     habit = case.habit
-    if not (habit and case.usual_gap and habit.one_time_share < 0.5):
+    if not (habit and case.usual_gap and habit.one_time_share < 0.5) or "Lapsed" in habit.timings:
         return None
     gap, silence = (count(round(days), "day") for days in (case.usual_gap, habit.figures["days"].median))
     if case.is_silent:
@@ -139,4 +153,13 @@ def _remind(case: Case) -> Advice | None:
 
 
 # The first that applies is given.
-_RULES = (_check_extremes, _ask_for_second_order, _win_back, _keep, _follow_response, _keep_it_cheap, _remind)
+_RULES = (
+    _check_extremes,
+    _ask_for_second_order,
+    _win_back,
+    _keep_the_best,
+    _follow_response,
+    _keep_it_cheap,
+    _remind,
+    _keep,
+)

@@ -15,6 +15,7 @@ from segmentation.analyses.traits import comparison, subject
 from segmentation.data.columns import FORECASTS
 from segmentation.explain import feature_names, habit_names
 from segmentation.explain.habits import Habit, Habits
+from segmentation.explain.names import mix_meaning
 from segmentation.explain.persona import persona_columns
 from segmentation.explain.profiles import EVERYONE
 from segmentation.explain.traits import Traits
@@ -161,12 +162,11 @@ class CardMaker:
         return self.segmentation.placed.model.segments[segment - 1].claims
 
     def _meaning(self, segment: int) -> str:
-        """A taste's name is its own meaning, and its shares follow as the typical customer."""
         placed = self.segmentation.placed
         if habit := self._habits.get(segment):
             return habit_names.meaning(habit, placed.customers.money)
         if placed.model.mix:
-            return ""
+            return mix_meaning(placed.profiles, placed.model.mix.titles(placed.customers), segment)
         return feature_names.meaning(placed.profiles, placed.inputs, segment, placed.customers, self._claims(segment))
 
     @cached_property

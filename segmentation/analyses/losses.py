@@ -15,9 +15,10 @@ from segmentation.schema.discounts import evident_discount_as
 from segmentation.schema.line_columns import GOODS
 from segmentation.study.study import Study, remembered
 from segmentation.types import Floats
-from segmentation.wording import compact, count, exact, listing, quoted, short_name
+from segmentation.wording import compact, exact, listing, quoted, short_name
 
 _MOST_BARS = 8
+_LEAST_BESIDE_THE_FIRST = 0.15
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,11 @@ class Cause:
         return f"{self.about} lose {self.customers.money(self.loss.amount, compact)}"
 
     def rescue(self) -> str:
-        losing = count(int((self.customers.frame[self.customers.profit] < 0).sum()), "loss-making account")
-        rescued = self.loss.rescued
-        return f"Without those lines, {rescued:,} of the {losing} would earn money." if rescued else ""
+        losing, rescued = int((self.customers.frame[self.customers.profit] < 0).sum()), self.loss.rescued
+        which = (
+            "every loss-making account" if rescued == losing else f"{rescued:,} of the {losing:,} loss-making accounts"
+        )
+        return f"Without those lines, {which} would earn money." if rescued else ""
 
     def sentence(self) -> str:
         return f"{self.headline()}. {self.rescue()}".strip()
@@ -49,7 +52,7 @@ class Cause:
 
 @remembered("Looking for what loses money", lambda study, recipe: [recipe.reading, recipe.wording], keep=2)
 def causes(study: Study, recipe: Recipe) -> list[Cause]:
-    """The one that makes most accounts lose money comes first. It is empty where no cause stands out."""
+    """The larger loss comes first. It is empty where no cause stands out."""
     customers, baskets = study.labelled(recipe), study.data.baskets(recipe.reading).values()
     if customers.plan.roles.kind != "orders" or not customers.profit:
         return []
@@ -57,9 +60,9 @@ def causes(study: Study, recipe: Recipe) -> list[Cause]:
     discounts = (_discount(study, recipe, each.column, profits) for each in baskets if each.subject == "discount")
     goods = (_goods(each, customers, profits) for each in baskets if each.subject in GOODS)
     best = [max(filter(None, kind), key=_weight, default=None) for kind in (discounts, goods)]
-    found = sorted(filter(None, best), key=_weight, reverse=True)
-    # Deep discounts also push some products below zero, which is no second cause.
-    return [cause for cause in found if cause.loss.rescued >= found[0].loss.rescued / 4]
+    found = sorted(filter(None, best), key=lambda cause: -cause.loss.amount)
+    # Deep discounts also push some products just below zero, which is no second cause.
+    return [cause for cause in found if cause.loss.amount >= _LEAST_BESIDE_THE_FIRST * found[0].loss.amount]
 
 
 def _weight(cause: Cause) -> tuple[int, float]:

@@ -15,7 +15,7 @@ from segmentation.model.segmentation import Segmentation
 from segmentation.outlook.outlook import usual_horizon
 from segmentation.presentation.charts import BLUE, GREY
 from segmentation.presentation.section import Action, Block, Facts, Section
-from segmentation.presentation.slides import Bars, Slide, Text
+from segmentation.presentation.slides import Bars, Panel, Slide, Text
 from segmentation.products.offers import Offer, Offers
 from segmentation.products.picks import NONE
 from segmentation.recipe import Recipe
@@ -44,6 +44,7 @@ class Products(Section):
     offers: Offers
     column: str
     is_asked_for: bool
+    is_slide_asked_for: bool
 
     @property
     def title(self) -> str:
@@ -51,8 +52,8 @@ class Products(Section):
 
     @property
     def topic(self) -> str:  # type: ignore[override]
-        """Only picks that beat the best seller are worth a slide."""
-        return "products" if self.offers.next_product.is_proven else ""
+        """Only picks that beat the best seller are worth a slide unasked."""
+        return "products" if self.is_slide_asked_for or self.offers.next_product.is_proven else ""
 
     def name(self, product: int) -> str:
         """A code needs its column to be understood."""
@@ -138,7 +139,10 @@ class Products(Section):
     def _with_results(self) -> list[str]:
         trials = (offer.trial for _, offer, _, _ in self._kinds())
         results = (f" ({percent(t.personal)} bought it, against {percent(t.best_seller)})" if t else "" for t in trials)
-        return [f"{text}{result}." for text, result in zip(self.explanations(), results)]
+        lines = [f"{text}{result}." for text, result in zip(self.explanations(), results)]
+        if lines and not self.segmentation.customers.has_money:
+            lines.append("Without prices, a fee can pass for a product. Check the commonest picks.")
+        return lines
 
     def commonest(self) -> pd.DataFrame:
         """Each segment's commonest picks. It is empty where every segment has the same."""
@@ -193,9 +197,10 @@ class Products(Section):
                 hits |= {f"Their {title.lower()}": offer.trial.personal, sentence(plain): offer.trial.best_seller}
         colours = [BLUE, GREY] * (len(hits) // 2)
         chart = Bars("Returning customers who bought it", list(hits), list(hits.values()), "0%", colours)
-        lines = [*self.explanations(), f"Best seller today: {self._best_seller}"]
+        lines = [*self.explanations(), f"Best seller today: {self._best_seller}"] if self.has_any else []
         meanings = Text([("point", f"{line}.") for line in lines])
-        return [Slide(self.headline(), [chart, meanings], (3, 2), notes=[self.check_sentence()])]
+        panels: list[Panel] = [chart, meanings] if hits else [meanings]
+        return [Slide(self.headline(), panels, (3, 2)[: len(panels)], notes=[self.check_sentence()])]
 
 
 @remembered("Picking products", lambda study, recipe: [recipe.reading], keep=2)
@@ -212,7 +217,9 @@ def products(study: Study, recipe: Recipe) -> Products | None:
         return None
     horizon = outlook.forecast.horizon_days if outlook else usual_horizon(segmentation.customers)
     offers = _offers(study, recipe, column, horizon)
-    return Products(segmentation, offers, column, recipe.exporting.asks_for_products)
+    return Products(
+        segmentation, offers, column, recipe.exporting.asks_for_products, recipe.exporting.asks_for("products")
+    )
 
 
 def section(study: Study, recipe: Recipe) -> Products | None:

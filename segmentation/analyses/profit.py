@@ -83,7 +83,7 @@ class ProfitSection(Section):
 
     def actions(self) -> list[Action]:
         if self.causes:
-            return [self.causes[0].action()]
+            return [cause.action() for cause in self.causes]
         losses = self.profits[self.profits < 0]
         text = f"Review their terms: they have lost {self.overview.money(-losses.sum(), compact)}."
         return [Action(count(len(losses), "loss-making account"), text)] if len(losses) else []

@@ -136,7 +136,7 @@ def _of_number(each: Input, subject: str, own: pd.Series, everyone: pd.Series, c
 
 def _counts_things(subject: str, everyone: pd.Series) -> bool:
     """Small whole numbers under a plural, such as “web visits per month” or “children”."""
-    noun = subject.lower().partition(" per ")[0].partition(" at ")[0].rpartition(" ")[2]
+    noun = subject.partition(" per ")[0].partition(" at ")[0].rpartition(" ")[2]
     is_plural = noun == "children" or (noun.endswith("s") and not noun.endswith(("ss", "us", "sales")))
     is_whole = everyone["sum"] % 1 == everyone["most"] % 1 == 0
     return is_plural and noun not in _TIME_UNITS and is_whole and everyone["p5"] >= 0 and everyone["high"] <= 100

@@ -14,10 +14,10 @@ from segmentation.wording import count, number, percent, sentence
 
 LONGEST = 36
 _BY_ORDERS: dict[Size, str] = {
-    "very big": "very frequent",
-    "big": "frequent",
-    "mid-size": "occasional",
-    "small": "rare",
+    "very big": "very heavy",
+    "big": "heavy",
+    "mid-size": "medium",
+    "small": "light",
     "mixed": "mixed",
 }
 # The grid's names come from ranks, so each is kept only where the days and orders bear it out.
@@ -82,7 +82,7 @@ def _title(habit: Habit, wanted: str | None) -> str | None:
 
 def _top(habit: Habit, timing: Timing | None) -> str | None:
     """For the first segment, so that the next can be very big too."""
-    kind = "top spenders" if habit.sized_by == "spend" else "most frequent buyers"
+    kind = "top spenders" if habit.sized_by == "spend" else "top buyers"
     return sentence(f"{timing or ''} {kind}".strip()) if habit.size == "very big" else None
 
 
@@ -109,7 +109,7 @@ def _truths(habit: Habit) -> frozenset[str]:
 
 
 def _compared(twins: list[Habit], habits: Habits, measures: list[str]) -> list[tuple[str, ...]]:
-    """Each one's words, by the measure on which their typical members stand farthest apart."""
+    """Each one's words, by the first measure that plainly parts their typical members."""
     standings = {
         name: np.searchsorted(habits.everyone[name].values, [twin.figures[name].median for twin in twins])
         for name in measures
@@ -118,8 +118,9 @@ def _compared(twins: list[Habit], habits: Habits, measures: list[str]) -> list[t
     gaps = {name: np.diff(np.sort(ranks)) for name, ranks in standings.items() if np.ptp(ranks)}
     if not gaps:
         return [()] * len(twins)
-    measure = max(gaps, key=lambda name: gaps[name].min())
-    if len(twins) in _STEPS and gaps[measure].min() >= 0.25 * max(each.max() for each in gaps.values()) / len(twins):
+    plain = [name for name in gaps if _differ_by_half(twins, name)]
+    if plain and len(twins) in _STEPS:
+        measure = plain[0]
         steps = [_STEPS[len(twins)][rank] for rank in standings[measure].argsort().argsort()]
         return [() if step is None else (_COMPARISONS[measure][step],) for step in steps]
     # No one measure parts them all: cut at the widest gap, and compare within each half on the others.
@@ -131,6 +132,11 @@ def _compared(twins: list[Habit], habits: Habits, measures: list[str]) -> list[t
         further = _compared([twins[place] for place in half], habits, [name for name in measures if name != measure])
         words |= {int(place): (_COMPARISONS[measure][1 + is_high], *more) for place, more in zip(half, further)}
     return [words[place] for place in range(len(twins))]
+
+
+def _differ_by_half(twins: list[Habit], measure: str) -> bool:
+    medians = sorted(twin.figures[measure].median for twin in twins)
+    return all(high > low and high >= 1.5 * low for low, high in pairwise(medians))
 
 
 def meaning(habit: Habit, money: Callable[[float], str]) -> str:
@@ -149,7 +155,7 @@ def _when(habit: Habit) -> str:
         who, within = "Most first", habit.figures["tenure"].at_most()
     else:
         who, within = ("Most", days.at_most()) if habit.timing else ("Half", days.at_most(0.5))
-    return f"{who} ordered in the last {count(_up(max(1, within)), 'day')}"
+    return f"{who} ordered in the last {count(_up(max(2, within)), 'day')}"
 
 
 def _how_much(habit: Habit, money: Callable[[float], str]) -> str:

@@ -168,6 +168,8 @@ def _size(own: Spread, everyone: Spread) -> Size:
     is_above_average = own.median >= max(everyone.at_least(1 / 3), round(everyone.values.mean(), 9))
     if is_above_average and own.at_least(2 / 3) > everyone.median:
         return "very big" if own.at_least() >= everyone.at_least(0.1) > everyone.at_least(1 / 3) else "big"
+    if own.values.mean() > everyone.values.mean() > 2 * own.median:  # A few members bring most of its worth.
+        return "mixed"
     if own.at_most() <= everyone.at_most(0.6) and own.median <= everyone.at_most(0.4) < everyone.at_least(0.2):
         return "small"
     is_inside = own.at_least() >= everyone.at_most(0.15) and own.at_most() <= everyone.at_least(0.1)

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from segmentation.explain.profiles import EVERYONE, Profiles
 from segmentation.reading.vocabulary import words
-from segmentation.wording import sentence
+from segmentation.wording import percent, sentence
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,14 @@ def mix_names(profiles: Profiles, titles: Mapping[str, str], segments: Sequence[
             extra = (means.loc[segments[place]] - means.loc[segments[purest]]).idxmax()
             names[place] = replace(names[place], text=whole_words(f"{text}, with {subjects[extra]}", 88))
     return names
+
+
+def mix_meaning(profiles: Profiles, titles: Mapping[str, str], segment: int) -> str:
+    """By the value on which its members' average share is farthest above everyone's."""
+    own, everyone = (profiles.table.loc[group, "mean"].reindex(list(titles)).fillna(0) for group in (segment, EVERYONE))
+    name = str((own - everyone).idxmax())
+    share, overall = percent(own[name]), percent(everyone[name])
+    return f"{share} of the average member's spend is on {titles[name]}, against {overall} overall."
 
 
 def whole_words(text: str, most: int) -> str:

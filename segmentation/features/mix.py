@@ -34,7 +34,7 @@ class Mix(Record):
         titles = [customers.value_label(self.column, each) for each in self.values]
         # Kinds of goods are ordinary words in English. Brands, places and other languages' nouns keep their capitals.
         if self.column in customers.plan.sums or has_word(self.column, {"category", "aisle", "department", "type"}):
-            titles = [mid_sentence(title) if title.isascii() else title for title in titles]
+            titles = [mid_sentence(title) if title.isascii() and title[1:].islower() else title for title in titles]
         return dict(zip(self.columns, [*titles, REST]))
 
     def titled(self, customers: Customers) -> Customers:

@@ -19,7 +19,7 @@ def find_add_ons(purchases: Purchases, are_products: bool = True) -> Mask:
     if not len(sales.product):
         return np.zeros(len(purchases.names), bool)
     signs = _Signs(sales)
-    found = signs.is_negligible() | signs.rides_along()
+    found = signs.is_negligible() | signs.rides_along() | signs.is_never_alone()
     return found | signs.has_open_price() | signs.is_flat_charge() if are_products else found
 
 
@@ -48,15 +48,23 @@ class _Signs:
         is_like_a_fee = (self._single_unit_rate >= 0.85) | (self._price_spread > 0.1 + 2 * self._usual_price_spread)
         return (rate >= 0.6) & (rate >= 2 * usual) & (self._main_item_rate <= 0.15) & is_like_a_fee
 
+    def is_never_alone(self) -> Mask:
+        """Gift wrap or a delivery fee, in a shop where goods are often bought on their own."""
+        is_alone = np.bincount(self._visit)[self._visit] == 1
+        expected = self._sales_per_product * np.median(self._mean(is_alone)[self.sales.product])
+        return expected >= 30 * (self.sales.per_product(is_alone) + 0.5)
+
     def has_open_price(self) -> Mask:
         """A tip or a manual entry: any amount, in a shop where goods have their prices."""
         return self._price_spread > max(0.6, 5 * self._usual_price_spread)
 
     def is_flat_charge(self) -> Mask:
-        """Carriage or a handling charge: always one, and not dear, in a shop where goods go by the handful."""
-        goes_by_handfuls = (self.sales.units == 1).mean() <= 0.35
-        is_modest = self._relative(self.sales.listed) < 8
-        return (self._single_unit_rate >= 0.85) & is_modest & (self._sales_per_product >= 3) & goes_by_handfuls
+        """Carriage or a handling charge: always one, and not dear, in a shop where goods often go several at a time."""
+        singly, sales, usually = self._single_unit_rate, self._sales_per_product, (self.sales.units == 1).mean()
+        is_odd = ((singly >= 0.85) & (sales >= 3) & (usually <= 0.35)) | (
+            (singly >= 0.97) & (sales >= 30) & (usually <= 0.6)
+        )
+        return is_odd & (self._relative(self.sales.listed) < 8)
 
     @cached_property
     def _sales_per_product(self) -> Floats:

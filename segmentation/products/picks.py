@@ -17,7 +17,7 @@ NONE = -1
 # EASE's ridge penalty, and the products and customers that it learns from.
 _PENALTY, _MOST_PRODUCTS, _MOST_CUSTOMERS = 200, 1_000, 20_000
 _SCORED_AT_ONCE = 2_000
-# A product that would have sold this often since its last sale, at its own pace, has gone from the range.
+# A product that misses this many sales for each one that it makes, at its earlier pace, has gone from the range.
 _MISSED_SALES = 20
 
 
@@ -96,9 +96,16 @@ class Picker:
         recent = self.purchases.kept.where(self.purchases.kept.age < self.horizon)
         last_sold = np.full(len(recent.names), self.horizon)
         np.minimum.at(last_sold, recent.product, recent.age)
-        sales_since = np.r_[0, np.bincount(recent.age, minlength=self.horizon).cumsum()][last_sold]
-        pace = recent.per_product() / np.maximum(len(recent.age) - sales_since, 1)
-        return (last_sold < self.horizon) & (pace * sales_since < _MISSED_SALES)
+        shop_sales = np.r_[0, np.bincount(recent.age, minlength=self.horizon).cumsum()]
+
+        def has_dried_up(days: Ints) -> Mask:
+            """In each product's last so many days."""
+            lately = recent.per_product(recent.age < days[recent.product])
+            pace = (recent.per_product() - lately) / np.maximum(len(recent.age) - shop_sales[days], 1)
+            return pace * shop_sales[days] >= _MISSED_SALES * (lately + 1)
+
+        last_third = np.full(len(last_sold), self.horizon // 3)
+        return (last_sold < self.horizon) & ~has_dried_up(last_sold) & ~has_dried_up(last_third)
 
     @cached_property
     def _ranks(self) -> Ints:

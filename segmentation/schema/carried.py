@@ -10,6 +10,7 @@ from segmentation.reading.column import Column
 from segmentation.reading.consent_words import hints_at_consent
 from segmentation.reading.table import Table
 from segmentation.reading.vocabulary import CONTACT_NAMES, CONTACT_WORDS, ORDER_WORDS, RANKS, header_keys, words
+from segmentation.schema.line_columns import is_of_goods
 from segmentation.schema.roles import Roles
 from segmentation.types import Ints, Mask
 
@@ -18,6 +19,7 @@ def customer_columns(table: Table, roles: Roles, ids: Column, order: Column | No
     """Contact details, a joined customer list, and any other column that stays the same across a customer's orders."""
     taken = set(roles.essential.used) - {roles.email}
     free = [name for name, c in table.columns.items() if name not in taken and c.values.null_count < len(c.values)]
+    free = [name for name in free if not is_of_goods(table, name)]
     contact = [name for name in free if name == roles.email or name in roles.consents or is_contact(name)]
     contact += [name for name in free if hints_at_consent(name, strongly=True) and name not in contact]
     keys = set(filter(None, (roles.customer, roles.email)))

@@ -33,6 +33,7 @@ _CLERICAL_WORDS = set(
     "status fulfillment fulfilled taxable requires currency note notes comment captured tax taxes unnamed risk "
     "street address phone zip postal postcode employee".split()
 )
+_BARE_NAMES = [{word} for word in "name title label bezeichnung titel nom nombre nome naam 名称".split()]
 _MOST_COLUMNS = 16
 # Postage, tax and discounts part an order's total from the sum of its lines, but seldom by more than this factor.
 _NEAR_THE_TOTAL = 1.5
@@ -46,7 +47,7 @@ def settle_goods(evidence: Evidence) -> None:
     of_lines = [name for name in evidence.free() if table.joined.get(name) not in people]
 
     def candidates(subject: Subject) -> list[str]:
-        return [name for name in of_lines if _named_subject(name) == subject == subject_of(table, name)]
+        return [name for name in of_lines if _subject_in(table, name) == subject == subject_of(table, name)]
 
     def as_product(name: str) -> tuple[bool, bool, int]:
         return not has_word(name, _ATTRIBUTE_WORDS), not words(name) & _CODE_WORDS, sample_of(table, name).distinct
@@ -184,6 +185,17 @@ def holds_product_codes(name: str) -> bool:
     return bool(words(name) & _PRODUCT_CODE_WORDS or (words(name) & _CODE_WORDS and _named_subject(name) == "product"))
 
 
+def is_of_goods(table: Table, name: str) -> bool:
+    """Whether the column came from a product list."""
+    return name in table.joined and _named_subject(table.joined[name]) != "other"
+
+
+def _subject_in(table: Table, name: str) -> Subject:
+    """In a product list, a bare “Name” is the product's. A second one has a number after it."""
+    is_name = {word for word in words(name) if not word.isdigit()} in _BARE_NAMES
+    return _named_subject(table.joined[name] if is_name and is_of_goods(table, name) else name)
+
+
 def _named_subject(name: str) -> Subject:
     is_product = naming_by_words(name, "product") > Naming.SILENT or key(name) == "lineitemname"
     if has_word(name, _CATEGORY_WORDS) or (is_product and has_word(name, {"type", "group", "line", "family"})):
@@ -193,7 +205,7 @@ def _named_subject(name: str) -> Subject:
 
 def subject_of(table: Table, name: str) -> Subject | None:
     """None for a column that does not sort the lines into kinds."""
-    sample, subject = sample_of(table, name), _named_subject(name)
+    sample, subject = sample_of(table, name), _subject_in(table, name)
     if sample.empty or sample.is_plain_date or words(name) & _CLERICAL_WORDS:
         return None
     if has_word(name, DISCOUNTS) and sample.is_number and not has_word(name, {"code", "id", "price", "after"}):

@@ -35,7 +35,7 @@ def test_from_upload_to_download(browser, server, shop_file, segmented):
     visitor.click(re.compile("^3$"), "radio")
     visitor.go("Export")
     assert visitor.download("Customers (CSV)").read_bytes() == to_csv(sg.segment(shop_file, k=3).customers)
-    for title in ("Slides", "Excel workbook"):
+    for title in (re.compile("Slides"), "Excel workbook"):
         assert visitor.download(title).read_bytes().startswith(b"PK")
     for title in ("Prepare", "Explain", "Over time", "Campaign", "Learn"):
         visitor.go(title)

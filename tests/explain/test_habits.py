@@ -79,3 +79,9 @@ def test_a_huge_account_in_an_ordinary_segment_is_pointed_out(table):
     whale = table.head(1).assign(customer_id="whale", monetary=table.monetary.sum())
     assert "huge_account" in codes(sg.segment(pd.concat([table, whale]), k=4))
     assert "huge_account" not in codes(sg.segment(table.assign(monetary=table.monetary.clip(upper=500)), k=4))
+
+
+def test_the_best_customers_merged_with_the_least_are_not_called_small(shop, segmented):
+    merged = sg.segment(shop, merge=[(1, segmented.summary["k"])])
+    best = merged.customers.loc[merged.customers.monetary.idxmax()]
+    assert "mixed" in best.segment_name.lower()

@@ -5,8 +5,8 @@ import segmentation as sg
 from tests.products.shop import baskets, with_line
 
 
-def add_ons(lines):
-    read = sg.rfm(lines)
+def add_ons(lines, **options):
+    read = sg.rfm(lines, **options)
     data, reading = read.study.data, read.recipe.reading
     return set(np.array(data.baskets(reading)["product"].values)[data.add_ons(reading, "product")])
 
@@ -34,3 +34,11 @@ def test_an_export_with_a_row_per_order_shows_a_fee_by_its_own_price():
     lines = with_line(baskets(), "Zeta", 0.9, orders=0.4)
     total = (lines.quantity * lines.unit_price).groupby(lines.order_id).transform("sum").round(2)
     assert add_ons(lines.assign(total=total).drop_duplicates("order_id", keep="last")) == {"Zeta"}
+
+
+@pytest.mark.parametrize("dropped", [["quantity"], ["quantity", "unit_price"]], ids=str)
+def test_a_fee_as_dear_as_the_goods_is_never_bought_alone(dropped):
+    lines = baskets(loyalty=0)
+    lines = lines[~lines.order_id.duplicated() | (lines.order_id % 3 == 0)]
+    lines = with_line(lines, "Zeta", 15, orders=0.3).drop(columns=dropped).rename(columns={"unit_price": "amount"})
+    assert add_ons(lines, **({} if "amount" in lines else {"amount": ""})) == {"Zeta"}

@@ -55,3 +55,10 @@ def test_losses_by_chance_get_no_cause():
     lines, _ = discounted()
     result = sg.segment(lines.assign(profit=np.random.default_rng(0).normal(3, 10, len(lines)).round(2)), k=3)
     assert (result.customers.profit < 0).sum() > 20 and result.summary["losses"] == []
+
+
+def test_two_causes_are_both_given_and_the_larger_first():
+    lines, _ = discounted()
+    lines["profit"] = lines.profit.where(lines["product"] != "Item 7", -12 * lines.sales)
+    losses = sg.segment(lines, k=3).summary["losses"]
+    assert [each["cause"] for each in losses] == ["Sales of “Item 7”", "Lines discounted over 20%"]

@@ -135,3 +135,13 @@ def test_a_segment_leads_with_its_members_commonest_own_pick(segmented, shop_fil
 def test_without_a_product_column_the_picks_are_refused(table):
     with refuses("no products to offer.*--product"):
         offered(table)
+
+
+@pytest.mark.parametrize("header", ["name", "Title", "product_name"])
+def test_a_product_lists_name_is_the_products_and_no_customers(header):
+    lines = baskets()
+    numbers = lines["product"].str[5:].astype(int) + 100
+    names = pd.DataFrame({"product_id": numbers, header: lines["product"]}).drop_duplicates()
+    joined = offered([lines.drop(columns="product").assign(product_id=numbers), names]).customers
+    assert header not in joined
+    pd.testing.assert_frame_equal(joined.set_index("customer_id")[PICKS].sort_index(), picks_of(lines))
