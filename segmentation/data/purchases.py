@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from segmentation.data.baskets import Basket, kinds_of
 from segmentation.data.customers import Customers
 from segmentation.data.lines import Lines
+from segmentation.parallel import side_by_side
 from segmentation.reading.vocabulary import BLANK
 from segmentation.schema.line_columns import PriceTag
 from segmentation.types import Floats, Ints, Mask
@@ -37,10 +38,8 @@ class Purchases:
     units: Floats
 
     def where(self, rows: Mask) -> "Purchases":
-        places = np.flatnonzero(rows)
-        return replace(
-            self, **{name: getattr(self, name)[places] for name in ("customer", "product", "age", *_FIGURES)}
-        )
+        places, names = np.flatnonzero(rows), ("customer", "product", "age", *_FIGURES)
+        return replace(self, **dict(zip(names, side_by_side(lambda name: getattr(self, name)[places], names))))
 
     def as_of(self, age: int) -> "Purchases":
         """As they stood that many days ago."""
@@ -50,7 +49,9 @@ class Purchases:
     @cached_property
     def starts_pair(self) -> Mask:
         """Marks the first entry of each customer and product."""
-        return (np.diff(self.customer, prepend=-1) != 0) | (np.diff(self.product, prepend=-1) != 0)
+        starts = np.ones(len(self.customer), bool)
+        starts[1:] = (self.customer[1:] != self.customer[:-1]) | (self.product[1:] != self.product[:-1])
+        return starts
 
     @cached_property
     def pair(self) -> Ints:
@@ -68,20 +69,25 @@ class Purchases:
         return customers[picked] if picked.sum() >= most / 4 else customers
 
     def per_product(self, figures: np.ndarray | None = None) -> Floats:
-        return np.bincount(self.product, figures, len(self.names)).astype(float)
+        return np.bincount(self.product, figures, len(self.names)).astype(float, copy=False)
 
 
 def purchases_of(parts: Iterable[Lines], customers: Customers, basket: Basket, tag: PriceTag) -> Purchases:
     """Of the customers' period, with the values of the basket's column as the products."""
     names = pa.array(basket.values, pa.string())
     entries = [_entries(lines, customers, basket, names, tag) for lines in parts]
-    cells = {name: np.concatenate([each[name] for each in entries]) for name in entries[0]}
-    ages = int(cells["age"].max(initial=0)) + 1
-    keys, entry = np.unique(cells["pair"] * ages + cells["age"], return_inverse=True)
-    pair, age = np.divmod(keys, ages)
+
+    def whole(name: str) -> np.ndarray:
+        return entries[0][name] if len(entries) == 1 else np.concatenate([each[name] for each in entries])
+
+    ages = int(whole("age").max(initial=0)) + 1
+    keys = whole("pair") * ages + whole("age")
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    pair, age = np.divmod(keys[order[starts]], ages)
     customer, product = np.divmod(pair, len(names))
-    sums = {name: np.bincount(entry, cells[name], len(keys)).astype(float).round(6) for name in _FIGURES}
-    return Purchases(basket.values, len(customers), customer, product, age, **sums)
+    sums = side_by_side(lambda name: np.add.reduceat(whole(name)[order], starts).round(6), _FIGURES)
+    return Purchases(basket.values, len(customers), customer, product, age, *sums)
 
 
 def _entries(lines: Lines, customers: Customers, basket: Basket, names: pa.Array, tag: PriceTag) -> dict:

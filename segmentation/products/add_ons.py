@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from segmentation.data.purchases import Purchases
+from segmentation.parallel import side_by_side
 from segmentation.types import Floats, Ints, Mask
 
 
@@ -19,8 +20,9 @@ def find_add_ons(purchases: Purchases, are_products: bool = True) -> Mask:
     if not len(sales.product):
         return np.zeros(len(purchases.names), bool)
     signs = _Signs(sales)
-    found = signs.is_negligible() | signs.rides_along() | signs.is_never_alone()
-    return found | signs.has_open_price() | signs.is_flat_charge() if are_products else found
+    tests = [signs.is_negligible, signs.rides_along, signs.is_never_alone]
+    tests += [signs.has_open_price, signs.is_flat_charge] if are_products else []
+    return np.logical_or.reduce(list(side_by_side(lambda test: test(), tests)))
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ class _Signs:
     def rides_along(self) -> Mask:
         """Postage: whoever pays it does so on most visits. Unlike a staple, it comes once or at a changing price."""
         sales, first = self.sales, self.sales.starts_pair
-        visits = np.bincount(sales.customer[np.unique(self._visit, return_index=True)[1]], minlength=sales.customers)
+        customer_of_visit = np.zeros(self._visit.max() + 1, int)
+        customer_of_visit[self._visit] = sales.customer
+        visits = np.bincount(customer_of_visit, minlength=sales.customers)
         chances, repeats = visits[sales.customer[first]] - 1, np.bincount(sales.pair) - 1
         returned = chances > 0
         if not returned.any():
@@ -51,7 +55,7 @@ class _Signs:
     def is_never_alone(self) -> Mask:
         """Gift wrap or a delivery fee, in a shop where goods are often bought on their own."""
         is_alone = np.bincount(self._visit)[self._visit] == 1
-        expected = self._sales_per_product * np.median(self._mean(is_alone)[self.sales.product])
+        expected = self._sales_per_product * self._usual(self._mean(is_alone))
         return expected >= 30 * (self.sales.per_product(is_alone) + 0.5)
 
     def has_open_price(self) -> Mask:
@@ -72,6 +76,10 @@ class _Signs:
 
     def _mean(self, figures: np.ndarray) -> Floats:
         return (self.sales.per_product(figures) / np.maximum(self._sales_per_product, 1)).round(9)
+
+    def _usual(self, figures: Floats) -> float:
+        """The products' median, weighted by their sales."""
+        return float(np.quantile(figures, 0.5, weights=self._sales_per_product, method="inverted_cdf"))
 
     def _relative(self, figures: Floats) -> Floats:
         """Each product's geometric mean, against the median of all sales."""
@@ -103,4 +111,4 @@ class _Signs:
 
     @cached_property
     def _usual_price_spread(self) -> float:
-        return float(np.median(self._price_spread[self.sales.product]))
+        return self._usual(self._price_spread)

@@ -50,11 +50,10 @@ class Picker:
         return self._favourite(customers, least_days=2)
 
     def _favourite(self, customers: Ints, least_days: int) -> Ints:
-        sales, picks = self.purchases.kept, np.full(self.purchases.customers, len(self.best_sellers))
-        weights = np.bincount(sales.pair, self._weights).round(12)
-        customer, rank = sales.customer[sales.starts_pair], self._ranks[sales.product[sales.starts_pair]]
-        counts = np.flatnonzero((rank != NONE) & (np.bincount(sales.pair) >= least_days))
+        customer, rank, days, weights = self._kept_pairs
+        counts = np.flatnonzero((rank != NONE) & (days >= least_days))
         customer, weights, rank = customer[counts], weights[counts], rank[counts]
+        picks = np.full(self.purchases.customers, len(self.best_sellers))
         highest = np.zeros(len(picks))
         np.maximum.at(highest, customer, weights)
         is_highest = weights == highest[customer]
@@ -87,9 +86,17 @@ class Picker:
         return self._at_rank(ranks)
 
     @cached_property
+    def _kept_pairs(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """For each customer and product: the customer, the product's rank, its days and their weight."""
+        sales = self.purchases.kept
+        first, weights = np.flatnonzero(sales.starts_pair), np.bincount(sales.pair, self._weights).astype(float).round(12)
+        return sales.customer[first], self._ranks[sales.product[first]], np.bincount(sales.pair), weights
+
+    @cached_property
     def _weights(self) -> Floats:
         # Past 30 horizons, all days weigh the same rather than nothing.
-        return np.exp2(-np.minimum(self.purchases.kept.age / self.horizon, 30))
+        ages = self.purchases.kept.age
+        return np.exp2(-np.minimum(np.arange(ages.max(initial=0) + 1) / self.horizon, 30))[ages]
 
     def _is_still_sold(self) -> Mask:
         """Time is counted in the shop's sales, so that a holiday takes nothing off the range."""

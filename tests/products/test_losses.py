@@ -60,5 +60,6 @@ def test_losses_by_chance_get_no_cause():
 def test_two_causes_are_both_given_and_the_larger_first():
     lines, _ = discounted()
     lines["profit"] = lines.profit.where(lines["product"] != "Item 7", -12 * lines.sales)
+    lines["discount"] = lines.discount.where(lines["product"] != "Item 7", 0)
     losses = sg.segment(lines, k=3).summary["losses"]
     assert [each["cause"] for each in losses] == ["Sales of “Item 7”", "Lines discounted over 20%"]
