@@ -5,12 +5,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+def timed[T](work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
     """The best of a few runs, for both sides alike. Work of over ten seconds is run once."""
     best = float("inf")
     for _ in range(repeats):
@@ -47,7 +44,7 @@ def at_most(what: str, value: float, limit: float, unit: str = "") -> None:
     print(f"{what:<64} {value:8.3g} {unit:<29} limit {limit:g} {'met' if value <= limit else 'MISSED'}", flush=True)
 
 
-def need(found: T, what: str) -> T:
+def need[T](found: T, what: str) -> T:
     if not found:
         sys.exit(f"This suite needs {what}.")
     return found

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -48,8 +48,12 @@ from segmentation.recipe import (
 from segmentation.report import ANALYSES, Report
 from segmentation.schema.roles import Roles
 from segmentation.study.study import Study, recipe_of
+lazy from segmentation.warehouse.engines import engine_for
+lazy from segmentation.warehouse.fitting import fit_in
+lazy from segmentation.warehouse.labelling import label_table, labelling_query
+lazy from segmentation.warehouse.table import WarehouseTable
 
-Data: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
+type Data = str | Path | pd.DataFrame | Sequence[str | Path | pd.DataFrame]
 Date = str | dt.date
 _SEGMENTING = (Reading, Wording, Mailing, Preparing, Fitting, Shaping, Naming)
 
@@ -110,7 +114,7 @@ class Result(Read):
         return self.report.customers()
 
     @property
-    def model(self) -> "Model":
+    def model(self) -> Model:
         """The segments, to save or to place other customers in."""
         return Model(self.report.segmentation.model)
 
@@ -243,7 +247,6 @@ class Model:
         The dialect is duckdb, postgres, spark, bigquery or snowflake. `use_rules` exports the tree's rules.
         `outlook` adds chance_to_buy and expected_spend.
         """
-        from segmentation.warehouse.labelling import labelling_query
 
         return labelling_query(self.learned, dialect, table, _date(as_of), use_rules, outlook)
 
@@ -260,9 +263,6 @@ class Model:
 
         The table is checked first as a file is, for a new currency, a doubtful status or a mistyped date.
         """
-        from segmentation.warehouse.engines import engine_for
-        from segmentation.warehouse.labelling import label_table
-        from segmentation.warehouse.table import WarehouseTable
 
         label_table(self.learned, WarehouseTable(engine_for(connection), table), into, replace, _date(as_of), use_rules)
 
@@ -388,9 +388,6 @@ def fit_table(connection: Any, table: str, **options: Any) -> Model:
 
     >>> sg.fit_table(connection, "orders", k=6).label_table(connection, "orders", into="segments")  # doctest: +SKIP
     """
-    from segmentation.warehouse.engines import engine_for
-    from segmentation.warehouse.fitting import fit_in
-    from segmentation.warehouse.table import WarehouseTable
 
     return Model(fit_in(WarehouseTable(engine_for(connection), table), Recipe().changed(**options)))
 

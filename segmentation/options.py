@@ -4,11 +4,10 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, Field
 
-F = TypeVar("F", bound=Callable[..., Any])
 _ADVICE = {
     "float_parsing": "Give a number.",
     "finite_number": "Give a number.",
@@ -102,7 +101,7 @@ def advice_on(fault: Mapping[str, Any]) -> str:
     return advice.format(**fault.get("ctx", {})) if advice else f"{fault['msg']}."
 
 
-def takes_options(*stages: type[BaseModel]) -> Callable[[F], F]:
+def takes_options[F: Callable[..., Any]](*stages: type[BaseModel]) -> Callable[[F], F]:
     """Spells out a function's `**options` as typed keywords, in its signature and its docstring."""
 
     def decorate(function: F) -> F:

@@ -7,17 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
-Other = TypeVar("Other")
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 
 
-def side_by_side(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+def side_by_side[Job, Outcome](work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """Outcomes in order. Jobs that have not begun are dropped if the caller stops listening."""
     jobs = list(jobs)
     if len(jobs) < 2:
@@ -30,14 +26,14 @@ def side_by_side(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterato
         pool.shutdown(cancel_futures=True)
 
 
-def both(first: Callable[[], Outcome], second: Callable[[], Other]) -> tuple[Outcome, Other]:
+def both[Outcome, Other](first: Callable[[], Outcome], second: Callable[[], Other]) -> tuple[Outcome, Other]:
     """Two different jobs at once. If both fail, the error is the first one's."""
     with ThreadPoolExecutor(1) as pool:
         other = pool.submit(second)
         return first(), other.result()
 
 
-def in_parallel(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+def in_parallel[Job, Outcome](work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """`side_by_side`, for work that multiplies matrices."""
     with one_blas_thread():
         yield from side_by_side(work, jobs)

@@ -760,7 +760,7 @@ class Recipe(Record):
         """For code that serves any option. Code that knows which one it wants reads the attribute."""
         return getattr(getattr(self, _STAGE_OF[name]), name)
 
-    def changed(self, **options: Any) -> "Recipe":
+    def changed(self, **options: Any) -> Recipe:
         stages = self.model_dump()
         for name, value in options.items():
             if name not in _STAGE_OF:
@@ -775,7 +775,7 @@ class Recipe(Record):
             subject = f"{OPTIONS[name].label}: “{entry[0]}”" if is_entry else f"The option “{name}”"
             raise SegmentationError(f"{subject} cannot be {fault['input']!r}.", advice_on(fault), name) from None
 
-    def without(self, *names: str) -> "Recipe":
+    def without(self, *names: str) -> Recipe:
         """With these options back at their defaults."""
         return self.changed(**{name: OPTIONS[name].default for name in names})
 

@@ -60,7 +60,7 @@ class Report:
     sections: tuple[Section, ...]
 
     @classmethod
-    def of(cls, study: Study, recipe: Recipe, analyses: Iterable[Analysis] = ANALYSES) -> "Report":
+    def of(cls, study: Study, recipe: Recipe, analyses: Iterable[Analysis] = ANALYSES) -> Report:
         sections = tuple(filter(None, (analysis(study, recipe) for analysis in analyses)))
         return cls(overview.overview(study, recipe), recipe, study.data.name, sections)
 
@@ -68,7 +68,7 @@ class Report:
     def segmentation(self) -> Segmentation:
         return self.overview.segmentation
 
-    def with_section(self, section: Section) -> "Report":
+    def with_section(self, section: Section) -> Report:
         return replace(self, sections=(*self.sections, section))
 
     @property

@@ -97,7 +97,7 @@ class Cohorts:
             return pd.Series(dtype=float)
         waiting = np.bincount(waits[is_new])[::-1].cumsum()[::-1]
         shares = 1 - np.cumprod(1 - np.bincount(waits[is_new & has_returned], minlength=len(waiting)) / waiting)
-        return pd.Series(shares[: max(1, np.count_nonzero(waiting >= min(_FEWEST_WAITING, waiting[0])))])
+        return pd.Series(shares[: max(1, np.count_nonzero(waiting >= min(_FEWEST_WAITING, int(waiting[0]))))])
 
     def sentence(self) -> str:
         if (returned := self.returned).empty:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+lazy from scipy.cluster import hierarchy
 
 from segmentation.clustering.dbscan import Dbscan, Density
 from segmentation.clustering.method import Method, method_of
@@ -56,7 +57,6 @@ def grid_cells(study: Study, recipe: Recipe) -> tuple[Chart, pd.DataFrame] | Non
 
 
 def _dendrogram(segmentation: Segmentation, ward: Dendrogram) -> Chart:
-    from scipy.cluster import hierarchy
 
     tree = hierarchy.dendrogram(ward.linkage, p=30, truncate_mode="lastp", no_plot=True)
     heights = np.r_[0, ward.linkage[:, 2]]

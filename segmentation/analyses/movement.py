@@ -39,7 +39,7 @@ class Moves:
     rows_after: Ints
 
     @classmethod
-    def between(cls, before: Placed, after: Placed) -> "Moves":
+    def between(cls, before: Placed, after: Placed) -> Moves:
         if not (before.customers.has_ids and after.customers.has_ids):
             raise SegmentationError(
                 "Movement needs a customer ID in both files.", "Name the ID column with --customer."
@@ -182,8 +182,8 @@ class Movement:
         both = table[:-1, :-1]
         text = (
             (
-                f"{both.sum() - np.trace(both):,.0f} of {count(both.sum(), 'customer')} "
-                f"({percent(1 - np.trace(both) / both.sum())}) changed segment"
+                f"{both.sum() - both.diagonal().sum():,.0f} of {count(both.sum(), 'customer')} "
+                f"({percent(1 - both.diagonal().sum() / both.sum())}) changed segment"
             )
             if both.any()
             else "No customer is in both"
@@ -325,6 +325,6 @@ def movement_matrix(movement: Movement, in_money: bool = False) -> Chart:
     caption, both = "Rows: {}. Columns: {}.".format(*movement.periods), whole[:-1, :-1]
     if both.sum() > 0:
         what = "of total spend is with customers who" if in_money else "of customers"
-        caption += f" {percent(np.trace(both) / both.sum())} {what} stayed put."
+        caption += f" {percent(both.diagonal().sum() / both.sum())} {what} stayed put."
     shades = np.abs(table) / np.maximum(np.abs(table).sum(axis=1, keepdims=True), 1e-9)
     return Chart("From segment to segment", caption, heat_map(np.sqrt(shades), texts, rows, columns))

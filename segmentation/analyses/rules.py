@@ -36,7 +36,7 @@ class Branch:
     """A step down the tree: the condition that leads here, then two further branches or a leaf."""
 
     condition: str
-    children: tuple["Branch", ...] = ()
+    children: tuple[Branch, ...] = ()
     leaf: Leaf | None = None
     segment: Segment | None = None
 

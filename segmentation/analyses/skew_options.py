@@ -56,7 +56,7 @@ class SkewOutcome:
     def has_giant(self) -> bool:
         return max(self.shares) > max(0.6, 1.7 / len(self.shares))
 
-    def agreement(self, other: "SkewOutcome") -> float:
+    def agreement(self, other: SkewOutcome) -> float:
         """The share of customers in matching segments, by the stricter of the two directions."""
         table = cross_table(self.labels, other.labels, len(self.names) + 1, len(other.names) + 1)[1:, 1:]
         return float(min(table.max(axis=axis).sum() for axis in (0, 1)) / table.sum())

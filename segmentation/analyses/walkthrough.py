@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.datasets import make_moons
 
 from segmentation.clustering.dbscan import Density
 from segmentation.clustering.placement import distances, group_means, nearest
@@ -69,7 +70,6 @@ def few_rows(frame: pd.DataFrame) -> pd.DataFrame:
 
 def two_moons() -> tuple[Floats, Ints, Ints]:
     """The points, then their groups by K-means and by DBSCAN."""
-    from sklearn.datasets import make_moons
 
     points, _ = make_moons(300, noise=0.06, random_state=1)
     by_centres = walk_through(points, points[[points[:, 0].argmin(), points[:, 0].argmax()]])[-1].labels

@@ -91,7 +91,7 @@ def _lists_in(source: Source, limits: Limits) -> tuple[list[tuple[Table, bool]],
             limits.check("unpacked_bytes", sum(each.file_size for each in members))
             files = {each.filename: archive.read(each) for each in members}
             draw = _draw_in(archive.comment)
-    except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error):  # The usual reader will say what is wrong.
+    except OSError, RuntimeError, zipfile.BadZipFile, zlib.error:  # The usual reader will say what is wrong.
         return [], None
     lists = []
     for name, content in files.items():

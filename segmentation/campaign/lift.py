@@ -53,13 +53,13 @@ class Draws:
     variances: Floats
 
     @classmethod
-    def of(cls, outcome: Floats, is_control: Mask, covariates: Floats, seed: int = 0) -> "Draws":
+    def of(cls, outcome: Floats, is_control: Mask, covariates: Floats, seed: int = 0) -> Draws:
         """`covariates` is customers × what was known of them beforehand."""
         size, held, unit = len(outcome), int(is_control.sum()), float(outcome.std())
         # Everything is standardised, so that no rounding or cut-off depends on the currency.
         covariates = covariates[:, : size // _CUSTOMERS_PER_COVARIATE]
         design = np.c_[np.ones(size), _standardised(covariates)]
-        figures = np.c_[_standardised(outcome[:, None]), ~is_control]
+        figures = np.c_[_standardised(outcome[:, None]), np.where(is_control, 0.0, 1.0)]
         residuals = figures - design @ np.linalg.lstsq(design, figures, rcond=1e-7)[0]
         redrawn = _redrawn_sums(residuals, held, np.random.default_rng(seed))
         # Residuals add up to nothing, so the control group's sum says it all.
@@ -76,7 +76,7 @@ class Draws:
         )
 
     @classmethod
-    def together(cls, parts: Sequence["Draws"]) -> "Draws":
+    def together(cls, parts: Sequence[Draws]) -> Draws:
         """Each segment against its own control group, since they may hold back different shares."""
         sizes = np.array([part.contacted for part in parts])
         weights = sizes / sizes.sum()
@@ -89,7 +89,7 @@ class Draws:
             variances=weights**2 @ [part.variances for part in parts],
         )
 
-    def lift(self, false_alarms: float = 0.05, spend: "Draws | None" = None) -> Lift:
+    def lift(self, false_alarms: float = 0.05, spend: Draws | None = None) -> Lift:
         """For an outcome that follows spend, as profit does, `spend` holds the same customers' draws of that."""
         equal, spend = self._equal_effect(false_alarms), spend or self
         of_spend = equal if spend is self else spend._equal_effect(false_alarms)

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -19,10 +19,14 @@ from segmentation.cli import options
 from segmentation.cli.launcher import launch
 from segmentation.errors import Note, SegmentationError
 from segmentation.wording import count, day, listing, quoted
-
-if TYPE_CHECKING:
-    from segmentation.api import Result
-    from segmentation.data.customers import Customers
+lazy from segmentation import api
+lazy from segmentation.analyses import campaign_plan
+lazy from segmentation.analyses.audience import audience
+lazy from segmentation.api import Result
+lazy from segmentation.data.customers import Customers
+lazy from segmentation.export.delimited import to_csv
+lazy from segmentation.export.files import EXPORTS, kinds_of
+lazy from segmentation.export.folder import check_holds_no_segments, check_replaceable, write_beside
 
 
 @click.group(
@@ -52,7 +56,6 @@ def app(port: int, demo: bool) -> None:
 @options.left_out
 def rfm(files: tuple[Path, ...], out: Path, left_out: bool, **chosen: Any) -> None:
     """Read only: write customers.csv and summary.json."""
-    from segmentation import api
 
     _check_folder(out, ["customers.csv", "summary.json"], files, left_out=left_out)
     read = api.rfm(files, **options.given(chosen))
@@ -71,7 +74,6 @@ def rfm(files: tuple[Path, ...], out: Path, left_out: bool, **chosen: Any) -> No
 @options.exporting
 def segment(files: tuple[Path, ...], out: Path, like: Path | None, **chosen: Any) -> None:
     """Find segments: also write model.json."""
-    from segmentation import api
 
     _check_folder(out, ["model.json"], (*files, like) if like else files)
     _finish(api.load_model(like).refit if like else api.segment, files, out, chosen)
@@ -84,7 +86,6 @@ def segment(files: tuple[Path, ...], out: Path, like: Path | None, **chosen: Any
 @options.exporting
 def score(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
     """Place a new file's customers in saved segments."""
-    from segmentation import api
 
     _finish(api.load_model(model).score, files, out, chosen)
 
@@ -97,9 +98,6 @@ def score(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> Non
 @options.reading
 def movement(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
     """Who changed segment: write movement.csv."""
-    from segmentation import api
-    from segmentation.export.delimited import to_csv
-    from segmentation.export.folder import write_beside
 
     _check_folder(out, ["movement.csv"], files)
     moved = api.load_model(model).movement(files, **options.given(chosen))
@@ -115,7 +113,6 @@ def movement(model: Path, files: tuple[Path, ...], out: Path, **chosen: Any) -> 
 @options.exporting
 def backtest(files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
     """Segment the past, and see what each segment did next."""
-    from segmentation import api
 
     _finish(api.backtest, files, out, chosen)
 
@@ -125,9 +122,6 @@ def backtest(files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
 @options.reading
 def cohorts(files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
     """Customers by the month of their first purchase: write cohorts.csv."""
-    from segmentation import api
-    from segmentation.export.delimited import to_csv
-    from segmentation.export.folder import write_beside
 
     _check_folder(out, ["cohorts.csv"], files)
     found = api.cohorts(files, **options.given(chosen))
@@ -142,8 +136,6 @@ def cohorts(files: tuple[Path, ...], out: Path, **chosen: Any) -> None:
 @options.reading
 def measure(groups: Path, files: tuple[Path, ...], out: Path, start: str, end: str, **chosen: Any) -> None:
     """Whether a campaign worked. GROUPS is its lists.zip, or a table with a customer ID and a group."""
-    from segmentation import api
-    from segmentation.export.folder import check_holds_no_segments
 
     chosen = options.given(chosen)
     export = chosen.pop("export", [])
@@ -162,7 +154,6 @@ def measure(groups: Path, files: tuple[Path, ...], out: Path, start: str, end: s
 @click.option("--outlook", is_flag=True, help="Also return chance_to_buy and expected_spend.")
 def sql(model: Path, **chosen: Any) -> None:
     """Print one query that places every customer."""
-    from segmentation import api
 
     sys.stdout.buffer.write(api.load_model(model).sql(**chosen).encode() + b"\n")
 
@@ -193,9 +184,7 @@ def main() -> None:
         sys.exit(2)
 
 
-def _finish(make: Callable[..., "Result"], files: tuple[Path, ...], out: Path, chosen: dict[str, Any]) -> None:
-    from segmentation.analyses import campaign_plan
-    from segmentation.analyses.audience import audience
+def _finish(make: Callable[..., Result], files: tuple[Path, ...], out: Path, chosen: dict[str, Any]) -> None:
 
     chosen = options.given(chosen)
     export, left_out = chosen.pop("export", []), chosen.pop("left_out", False)
@@ -217,8 +206,6 @@ def _check_folder(
     out: Path, names: list[str], inputs: tuple[Path, ...], export: Iterable[str] = (), left_out: bool = False
 ) -> None:
     """Before the work, for the files that are sure to be written. Saving checks them all."""
-    from segmentation.export.files import EXPORTS, kinds_of
-    from segmentation.export.folder import check_replaceable
 
     asked_for = [EXPORTS[kind] for kind in kinds_of(export)] + (["left_out.csv"] if left_out else [])
     check_replaceable(out, names + asked_for, inputs)
@@ -237,7 +224,7 @@ def _saying_what_was_kept() -> Iterator[None]:
             _print(lines)
 
 
-def _reading(customers: "Customers") -> list[str]:
+def _reading(customers: Customers) -> list[str]:
     roles = customers.plan.roles
     columns = "; ".join(f"{title.lower()} {quoted(column)}" for title, column in roles.labelled())
     kind = "an order log" if roles.kind == "orders" else "a customer table"

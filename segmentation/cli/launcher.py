@@ -4,6 +4,8 @@ import os
 import socket
 import sys
 
+lazy from streamlit.web import cli
+
 from segmentation.errors import SegmentationError
 from segmentation.home import DEMO_VARIABLE, HOME
 
@@ -12,7 +14,6 @@ def launch(port: int, demo: bool) -> None:
     with socket.socket() as probe:
         if probe.connect_ex(("127.0.0.1", port)) == 0:
             raise SegmentationError(f"Port {port} is in use.", "Stop the other program, or choose another with --port.")
-    from streamlit.web import cli
 
     if demo:
         os.environ[DEMO_VARIABLE] = "1"

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.spatial import KDTree
+lazy from sklearn.cluster import DBSCAN
 
 from segmentation.clustering.method import Fit, Method
 from segmentation.clustering.placement import Cores
@@ -26,7 +28,6 @@ class Density:
     @cached_property
     def k_distances(self) -> Floats:
         """The radius at which each customer has enough neighbours, rising."""
-        from scipy.spatial import KDTree
 
         return np.sort(KDTree(self.points).query(self.points, k=[self.min_samples])[0][:, 0])
 
@@ -46,7 +47,6 @@ class Density:
         return float(shares[1:][shares[1:] >= _SIZEABLE].sum()) if is_usable else 0.0
 
     def _dbscan(self, radius: float) -> Any:
-        from sklearn.cluster import DBSCAN
 
         return DBSCAN(eps=radius, min_samples=self.min_samples).fit(self.points)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy import kmedoids
+lazy from scipy.spatial.distance import pdist, squareform
 
 from segmentation.clustering.placement import Centres
 from segmentation.clustering.sampled import SampledMethod
@@ -17,12 +19,10 @@ class Medoids:
 
     @cached_property
     def _distances(self) -> Floats:
-        from scipy.spatial.distance import pdist, squareform
 
         return squareform(pdist(self.points).astype(np.float32))
 
     def centres(self, k: int) -> Centres:
-        import kmedoids
 
         starts = [np.random.default_rng([self.seed, k, n]).choice(len(self.points), k, replace=False) for n in range(3)]
         runs = [kmedoids.fasterpam(self._distances, start.astype(np.uintp), n_cpu=1) for start in starts]

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segmentation.types import Floats, Mask
+
+Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Lloyd:
         """Greedy k-means++: each new centre is the best of a few drawn by squared distance. Else plain random picks."""
         points, every = self.augmented[:-1].T, np.arange(starts)
         chosen = np.empty((starts, k), int)
-        closest = np.full((starts, len(points)), np.inf, np.float32)
+        closest: Singles = np.full((starts, len(points)), np.inf, np.float32)
         for position in range(k):
             is_greedy = spread_out and position > 0
             chance = self.weights * (closest if is_greedy else np.ones_like(closest))
@@ -54,10 +57,10 @@ class Lloyd:
         """Stops a start once a round lowers its inertia by less than `tolerance`. `weights` may differ per start."""
         centres = ((seeds - self.origin) / self.unit).astype(np.float32)
         shared = weights is None
-        weights = self.weights if weights is None else weights.astype(np.float32)
+        counts = self.weights if weights is None else weights.astype(np.float32)
         inertia, moving = np.full(len(centres), np.inf), np.arange(len(centres))
         for _ in range(rounds):
-            own, before = weights if shared else weights[moving], centres[moving]
+            own, before = counts if shared else counts[moving], centres[moving]
             scores = self._scores(before)
             least = scores.min(axis=1)
             members = np.equal(scores, least[:, None], out=scores)
@@ -86,7 +89,7 @@ class Lloyd:
         converged[moving] = False
         return Runs(centres.astype(float) * self.unit + self.origin, inertia * self.unit**2, converged)
 
-    def _scores(self, centres: Floats) -> Floats:
+    def _scores(self, centres: Singles) -> Singles:
         """Squared distances, less each point's own squared length."""
         augmented = np.concatenate([-2 * centres, np.square(centres).sum(axis=2, keepdims=True)], axis=2)
         return (augmented.reshape(-1, augmented.shape[2]) @ self.augmented).reshape(*centres.shape[:2], -1)

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy from scipy.spatial import KDTree
 
 from segmentation.types import Floats, Ints, Record
 
@@ -46,7 +47,7 @@ class Centres(_Points):
     centres: tuple[tuple[float, ...], ...] = Field(min_length=1, max_length=250)
 
     @classmethod
-    def of(cls, centres: Floats, groups: Ints | None = None) -> "Centres":
+    def of(cls, centres: Floats, groups: Ints | None = None) -> Centres:
         return cls(centres=centres.tolist(), groups=range(len(centres)) if groups is None else groups.tolist())
 
     def place(self, points: Floats) -> Ints:
@@ -60,7 +61,6 @@ class Cores(_Points):
     radius: float = Field(gt=0)
 
     def place(self, points: Floats) -> Ints:
-        from scipy.spatial import KDTree
 
         _, core = KDTree(self.centres).query(points, distance_upper_bound=self.radius * (1 + 1e-9), workers=-1)
         return np.array([*self.groups, UNPLACED], np.int16)[core]

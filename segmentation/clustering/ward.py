@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.cluster import hierarchy
 
 from segmentation.clustering.placement import Centres, group_means
 from segmentation.clustering.sampled import SampledMethod
@@ -18,7 +19,6 @@ class Dendrogram:
 
     @cached_property
     def linkage(self) -> Floats:
-        from scipy.cluster import hierarchy
 
         return hierarchy.ward(self.points)
 
@@ -28,7 +28,6 @@ class Dendrogram:
 
     def cut(self, groups: int) -> Ints:
         """By order of merging rather than height, since equal heights would skip a K."""
-        from scipy.cluster import hierarchy
 
         in_order = np.c_[self.linkage[:, :2], np.arange(1.0, len(self.linkage) + 1), self.linkage[:, 3]]
         merges = max(len(self.points) - groups, int(np.count_nonzero(self.linkage[:, 2] == 0)))

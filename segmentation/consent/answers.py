@@ -28,7 +28,7 @@ class Answers:
     said: pd.DataFrame
 
     @classmethod
-    def read(cls, rows: Iterable[Rows], email: str | None, columns: Sequence[str]) -> "Answers":
+    def read(cls, rows: Iterable[Rows], email: str | None, columns: Sequence[str]) -> Answers:
         people, said = zip(*(_latest_rows(*part, email, columns) for part in rows))
         return cls(pd.concat(people, ignore_index=True), pd.concat(said, ignore_index=True))
 

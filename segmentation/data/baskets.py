@@ -37,12 +37,12 @@ class Basket:
     column: str
     subject: Subject
     values: list[str]
-    spend: "csr_array"
+    spend: csr_array
     # The same for profit, of products and categories, where the lines give it.
-    profit: "csr_array | None" = None
+    profit: csr_array | None = None
     # Of order lines: everyone's spend by month × `values`, and each customer's by month. The latest month comes first.
-    by_month: "csr_array | None" = None
-    months: "csr_array | None" = None
+    by_month: csr_array | None = None
+    months: csr_array | None = None
 
     def entries(self) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Customer, value and spend, for some whole customers at a time, since all at once can outgrow memory."""
@@ -120,9 +120,7 @@ def _added(
     return replace(basket, profit=_summed(sales.profit, sales.customer, codes, shape, earlier and earlier.profit))
 
 
-def _summed(
-    figures: Floats, rows: Ints, columns: Ints, shape: tuple[int, int], before: "csr_array | None"
-) -> "csr_array":
+def _summed(figures: Floats, rows: Ints, columns: Ints, shape: tuple[int, int], before: csr_array | None) -> csr_array:
     """With what earlier pieces of the file gave."""
     from scipy import sparse
 

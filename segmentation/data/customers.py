@@ -133,7 +133,7 @@ class Customers:
         others = [name for name, info in self.columns.items() if name in further or not info.is_optional]
         return self.frame[list(dict.fromkeys(["customer_id", *features, *others]))]
 
-    def renamed(self, names: Mapping[str, str]) -> "Customers":
+    def renamed(self, names: Mapping[str, str]) -> Customers:
         return replace(
             self,
             frame=self.frame.rename(columns=names),

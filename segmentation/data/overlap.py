@@ -38,10 +38,10 @@ class _Export:
         days = self.lines.order_day.fillna(pd.Timestamp(0))
         return days.min(), days.max()
 
-    def may_overlap(self, other: "_Export") -> bool:
+    def may_overlap(self, other: _Export) -> bool:
         return bool(self.span[0] <= other.span[1] and other.span[0] <= self.span[1])
 
-    def without(self, lines: Ints) -> "_Export":
+    def without(self, lines: Ints) -> _Export:
         return replace(self, lines=self.lines[~self.lines.line.isin(lines)])
 
     def is_edge(self, lines: pd.Series) -> pd.Series:

@@ -37,11 +37,11 @@ class Purchases:
     listed: Floats
     units: Floats
 
-    def where(self, rows: Mask) -> "Purchases":
+    def where(self, rows: Mask) -> Purchases:
         places, names = np.flatnonzero(rows), ("customer", "product", "age", *_FIGURES)
         return replace(self, **dict(zip(names, side_by_side(lambda name: getattr(self, name)[places], names))))
 
-    def as_of(self, age: int) -> "Purchases":
+    def as_of(self, age: int) -> Purchases:
         """As they stood that many days ago."""
         earlier = self.where(self.age >= age)
         return replace(earlier, age=earlier.age - age)
@@ -58,7 +58,7 @@ class Purchases:
         return np.cumsum(self.starts_pair) - 1
 
     @cached_property
-    def kept(self) -> "Purchases":
+    def kept(self) -> Purchases:
         """The sales, without those that the customer later returned in full."""
         return self.where((self.spend > 0) & (np.bincount(self.pair, self.spend).round(6) > 0)[self.pair])
 

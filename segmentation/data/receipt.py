@@ -48,7 +48,7 @@ class Receipt:
     used: Entry
     left_out: tuple[Entry, ...]
 
-    def without_money(self) -> "Receipt":
+    def without_money(self) -> Receipt:
         left_out = in_order(Entry(entry.reason, entry.rows, None) for entry in self.left_out)
         return Receipt(self.rows, None, Entry("used", self.used.rows, None), left_out)
 

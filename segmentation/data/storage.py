@@ -95,7 +95,7 @@ def _engine() -> duckdb.DuckDBPyConnection:
 def _within_resources() -> Iterator[None]:
     try:
         yield
-    except (duckdb.OutOfMemoryException, duckdb.IOException, OSError):
+    except duckdb.OutOfMemoryException, duckdb.IOException, OSError:
         raise SegmentationError(
             "There is not enough free memory or temporary disk space to add up these orders.",
             "Free some, or export a shorter period.",

@@ -16,7 +16,7 @@ class Gains:
     variance_explained: float
 
     @classmethod
-    def of(cls, groups: Ints, spend: Floats, known: Floats) -> "Gains":
+    def of(cls, groups: Ints, spend: Floats, known: Floats) -> Gains:
         """Groups are ranked by their mean of what was `known` beforehand. By the outcome, even noise would gain."""
         sizes = np.bincount(groups)
         sums, promise = (np.bincount(groups, values)[sizes > 0] for values in (spend, known))

@@ -28,7 +28,7 @@ class Spread:
     values: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Spread":
+    def of(cls, values: Floats) -> Spread:
         known = np.sort(values[~np.isnan(values)])
         return cls(known if len(known) else np.array([np.nan]))
 
@@ -38,6 +38,10 @@ class Spread:
 
     def at_most(self, share: float = HOLDS) -> float:
         return float(self.values[math.ceil(share * len(self.values)) - 1])
+
+    @property
+    def mean(self) -> float:
+        return float(self.values.mean())
 
     @property
     def median(self) -> float:
@@ -55,7 +59,7 @@ class Clock:
     long_lost: float
 
     @classmethod
-    def of(cls, gap: float | None, days: Spread) -> "Clock":
+    def of(cls, gap: float | None, days: Spread) -> Clock:
         """A table tells no rhythm, so the silence of its most recent third stands in."""
         third = days.at_most(1 / 3)
         cycle = gap or float(np.clip(third, 15, 45))
@@ -111,7 +115,7 @@ class Habits:
     in_window: bool
 
     @classmethod
-    def of(cls, customers: Customers, rows: Mask | Ints) -> "Habits":
+    def of(cls, customers: Customers, rows: Mask | Ints) -> Habits:
         frame, rfm = customers.frame, customers.rfm_in_units
         columns = {"days": rfm.recency, "spend": rfm.monetary, "tenure": "tenure_days", "chance": "chance_to_buy"}
         figures = {name: frame[at].to_numpy(float)[rows] for name, at in columns.items() if at in customers.measures}
@@ -142,7 +146,7 @@ class Habits:
         days, everyone = own["days"], self.everyone
         clock = Clock.of(self.gap, everyone["days"])
         if "chance" in own:
-            is_behind = own["chance"].at_most() < everyone["chance"].values.mean()
+            is_behind = own["chance"].at_most() < everyone["chance"].mean
         else:
             is_behind = days.at_least() > everyone["days"].median
         holds: dict[Timing, bool] = {
@@ -160,15 +164,15 @@ class Habits:
         """In a short file, old customers look new too."""
         tenure = self.figures["tenure"]
         longest = max(self.everyone["days"].values[-1], tenure[np.isfinite(tenure)].max(initial=0))
-        return not self.in_window and longest >= 2 * clock.new
+        return not self.in_window and bool(longest >= 2 * clock.new)
 
 
 def _size(own: Spread, everyone: Spread) -> Size:
     """A few giants lift the mean far above the median, and “big” must be true beside both."""
-    is_above_average = own.median >= max(everyone.at_least(1 / 3), round(everyone.values.mean(), 9))
+    is_above_average = own.median >= max(everyone.at_least(1 / 3), round(everyone.mean, 9))
     if is_above_average and own.at_least(2 / 3) > everyone.median:
         return "very big" if own.at_least() >= everyone.at_least(0.1) > everyone.at_least(1 / 3) else "big"
-    if own.values.mean() > everyone.values.mean() > 2 * own.median:  # A few members bring most of its worth.
+    if own.mean > everyone.mean > 2 * own.median:  # A few members bring most of its worth.
         return "mixed"
     if own.at_most() <= everyone.at_most(0.6) and own.median <= everyone.at_most(0.4) < everyone.at_least(0.2):
         return "small"

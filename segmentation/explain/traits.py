@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from segmentation.clustering.agreement import cross_table
 from segmentation.data.baskets import Basket
@@ -65,7 +66,7 @@ class _Tastes:
     whole_squares: Floats
 
     @classmethod
-    def of(cls, basket: Basket, labels: Ints, segments: int) -> "_Tastes":
+    def of(cls, basket: Basket, labels: Ints, segments: int) -> _Tastes:
         width, whole = len(basket.values), np.zeros(len(labels))
         for rows, _, spend in basket.entries():
             np.add.at(whole, rows, np.maximum(spend, 0))
@@ -156,7 +157,6 @@ class Traits:
 
     def _expected_by_month(self, basket: Basket, at: Ints) -> Floats:
         """Each segment's share on these values, had it bought as everyone did in the same months."""
-        from scipy.sparse import csr_array
 
         assert basket.months is not None and basket.by_month is not None
         rows = np.arange(len(self.labels))
@@ -210,7 +210,7 @@ class Traits:
         own, others = _shares(counts)
         overall = counts.sum(axis=0) / sizes.sum()
         evidence = 2 * (sizes * _divergence(own, overall) + _rest(sizes) * _divergence(others, overall))
-        is_clear = wanted & (evidence > self._beyond_chance(2 * wanted.sum() * self.segments) ** 2)
+        is_clear = wanted & (evidence > self._beyond_chance(2 * int(wanted.sum()) * self.segments) ** 2)
         is_more = _is_notable(own, others) & (counts >= _FEWEST_CUSTOMERS)
         is_less = _is_notable(others, own) & (sizes >= _FEWEST_CUSTOMERS) & is_flag
         for row, at in zip(*np.nonzero(is_clear & (is_more | is_less))):

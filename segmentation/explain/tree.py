@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from pydantic import model_validator
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from segmentation.types import Floats, Ints, Mask, Record
 from segmentation.wording import roundest
@@ -25,8 +26,8 @@ class Node(Record):
     segment: int | None = None
     input: int | None = None
     at_most: float | None = None
-    low: "Node | None" = None
-    high: "Node | None" = None
+    low: Node | None = None
+    high: Node | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -36,7 +37,7 @@ class Node(Record):
             raise ValueError("a node is either a leaf or a whole question")
         return self
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         yield self
         for child in (self.low, self.high):
             if child:
@@ -68,7 +69,7 @@ class Node(Record):
     def place(self, values: Floats) -> Ints:
         return np.array(self.segments, np.int16)[self.leaf_of(values)]
 
-    def renumbered(self, numbers: Mapping[int, int]) -> "Node":
+    def renumbered(self, numbers: Mapping[int, int]) -> Node:
         if self.low is None or self.high is None:
             return Node(segment=numbers[self.segments[0]])
         return self.model_copy(update={"low": self.low.renumbered(numbers), "high": self.high.renumbered(numbers)})
@@ -83,7 +84,7 @@ class TrainingSet:
     weights: Floats
 
     @classmethod
-    def of(cls, values: Floats, labels: Ints, order: Ints) -> "TrainingSet":
+    def of(cls, values: Floats, labels: Ints, order: Ints) -> TrainingSet:
         """An even sample along `order`, in which even the smallest segment is present. Label 0 is left out."""
         in_order, rows, weights = labels[order], [], []
         for label in np.flatnonzero(np.bincount(in_order)[1:]) + 1:
@@ -94,7 +95,7 @@ class TrainingSet:
         picked = np.concatenate(rows)
         return cls(values[picked], labels[picked], np.concatenate(weights))
 
-    def part(self, rows: np.ndarray) -> "TrainingSet":
+    def part(self, rows: np.ndarray) -> TrainingSet:
         return TrainingSet(self.values[rows], self.labels[rows], self.weights[rows])
 
     def agreement(self, tree: Node) -> float:
@@ -153,7 +154,6 @@ def importance(tree: Node, training: TrainingSet) -> Floats:
 
 def _grown(training: TrainingSet, leaves: int, least_gain: float, criterion: str, overgrowth: int) -> Node:
     """Grown too large and then cut back, since a question may pay only through those that follow it."""
-    from sklearn.tree import DecisionTreeClassifier
 
     # Ranks, because scikit-learn rounds to single precision and takes close values for equal.
     distinct = [np.unique(column, return_inverse=True) for column in training.values.T]

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from segmentation.errors import SegmentationError
 from segmentation.presentation.section import Document
 from segmentation.wording import listing, quoted
+lazy from segmentation.export.slides import to_slides
+lazy from segmentation.export.webpage import to_webpage
+lazy from segmentation.export.workbook import to_workbook
 
 EXPORTS = {"xlsx": "segments.xlsx", "html": "report.html", "pptx": "report.pptx", "lists": "lists.zip"}
 
@@ -28,15 +31,9 @@ def export_document(kind: str, document: Document) -> bytes:
 def _built(kind: str, document: Document) -> bytes:
     """Each library is imported only when its file is asked for."""
     if kind == "xlsx":
-        from segmentation.export.workbook import to_workbook
-
         return to_workbook(document)
     if kind == "html":
-        from segmentation.export.webpage import to_webpage
-
         return to_webpage(document)
     if kind == "pptx":
-        from segmentation.export.slides import to_slides
-
         return to_slides(document)
     raise SegmentationError("There are no lists to make of this.", "Choose from xlsx, html and pptx.")

@@ -23,12 +23,12 @@ class FolderRecord:
     checksums: dict[str, str]
 
     @classmethod
-    def of(cls, folder: Path) -> "FolderRecord":
+    def of(cls, folder: Path) -> FolderRecord:
         try:
             listed = dict(json.loads((folder / RECORD).read_bytes()))
             # Names come from the folder, so that a damaged record cannot point outside it.
             there = [path.name for path in folder.iterdir() if path.name in listed and path.is_file()]
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return cls(folder, {})
         return cls(folder, {name: str(listed[name]) for name in sorted(there)})
 

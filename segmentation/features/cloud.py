@@ -25,7 +25,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def thinned(self, size: int) -> "Sample":
+    def thinned(self, size: int) -> Sample:
         """Evenly spaced picks. Far-out points are picked more often and weigh less, so a handful cannot vanish."""
         if len(self) <= size:
             return self

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,6 @@ from segmentation.recipe import Preparing, Skew, Wording
 from segmentation.types import Floats, Ints, Mask
 from segmentation.wording import count, listing, number, quoted
 
-T = TypeVar("T")
 MAX_CATEGORIES = 20
 MAX_INPUTS = 200
 
@@ -56,7 +55,7 @@ class Features:
     incomplete: int
     constant: tuple[str, ...]
 
-    def worded(self, wording: Wording) -> "Features":
+    def worded(self, wording: Wording) -> Features:
         customers = labelled(self.customers, wording)
         customers = self.mix.titled(customers) if self.mix else customers
         return replace(self, customers=customers, space=self.space.titled(customers.label))
@@ -194,7 +193,7 @@ def find_feature(customers: Customers, wanted: str) -> str:
     return matches[0]
 
 
-def _by_column(customers: Customers, settings: dict[str, T]) -> dict[str, T]:
+def _by_column[T](customers: Customers, settings: dict[str, T]) -> dict[str, T]:
     return {find_feature(customers, name): setting for name, setting in settings.items()}
 
 

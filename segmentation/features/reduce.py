@@ -1,6 +1,7 @@
 """Many correlated features become a few components."""
 
 import numpy as np
+lazy from sklearn.decomposition import SparsePCA
 
 from segmentation.errors import SegmentationError
 from segmentation.recipe import Reduction
@@ -50,7 +51,6 @@ def _varimax(loadings: Floats) -> Floats:
 
 def _sparse(root: Floats, keep: int) -> Floats:
     """Sparse PCA sees data only through its covariance, so a square root of that stands in for every row."""
-    from sklearn.decomposition import SparsePCA
 
     rows = np.vstack([root.T, -root.T]) / np.sqrt(2)
     components = SparsePCA(keep, alpha=0.35, tol=1e-6, random_state=0).fit(rows).components_

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy from scipy.special import ndtri
 
 from segmentation.recipe import SKEWS, Scale, Skew
 from segmentation.types import Floats, Record
@@ -108,8 +109,6 @@ def _knots(ordered: Floats, skew: Skew) -> tuple[tuple[float, float], ...]:
     if skew == "percentile":
         scores, tolerance = (ranks - 0.5) / n, 0.002
     else:
-        from scipy.special import ndtri
-
         scores, tolerance = ndtri((ranks - 0.5) / n if skew == "quantile" else (ranks - 1 / 3) / (n + 1 / 3)), 0.007
     # Between two neighbours in this thinned list, the score moves by a quarter of the tolerance at most.
     crossings = np.flatnonzero(np.diff(np.floor(scores / (tolerance / 4))))

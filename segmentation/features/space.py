@@ -38,7 +38,7 @@ class Input(Record):
     def category_text(self) -> str:
         return exact(self.category) if isinstance(self.category, float) else str(self.category)
 
-    def titled(self, title: str) -> "Input":
+    def titled(self, title: str) -> Input:
         return self if title == self.column_label else self.model_copy(update={"title": title})
 
     def read(self, frame: pd.DataFrame) -> Floats:
@@ -79,7 +79,7 @@ class Space(Record):
     def axes(self) -> list[str]:
         return [component.name for component in self.components] or [each.label for each in self.inputs]
 
-    def titled(self, label_of: Callable[[str], str]) -> "Space":
+    def titled(self, label_of: Callable[[str], str]) -> Space:
         """Under these labels. A component is named after the one or two inputs that it follows most closely."""
         inputs, components = tuple(each.titled(label_of(each.column)) for each in self.inputs), dict[str, Component]()
         for position, component in enumerate(self.components, 1):

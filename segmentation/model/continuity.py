@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+lazy from scipy.optimize import linear_sum_assignment
+
 from segmentation.clustering.agreement import cross_table, overlaps
 from segmentation.explain.names import Name, unique
 from segmentation.model.model import palette
@@ -13,7 +15,6 @@ _SAME_SEGMENT = 0.3
 
 def successors(overlap: Floats) -> dict[int, int]:
     """Pairs new segments (rows) with old ones (columns), each at most once, where they share enough customers."""
-    from scipy.optimize import linear_sum_assignment
 
     pairs = zip(*linear_sum_assignment(-overlap))
     return {int(new): int(old) for new, old in pairs if overlap[new, old] >= _SAME_SEGMENT}

@@ -30,7 +30,7 @@ def model_from_bytes(data: bytes, limits: Limits) -> Model:
     limits.check("model_bytes", len(data))
     try:
         content = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise SegmentationError(
             "The model file is damaged or was cut short: it is not valid JSON.", _SAVE_AGAIN
         ) from None
@@ -46,7 +46,7 @@ def model_from_bytes(data: bytes, limits: Limits) -> Model:
         )
     try:
         migrate(content, version)
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise SegmentationError(
             f"The model file is damaged: it is not a whole file of version {version}.", _SAVE_AGAIN
         ) from None

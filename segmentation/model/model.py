@@ -172,7 +172,7 @@ class Model(Record):
             places[(frame[self.rfm.frequency] == 0).to_numpy()] = NO_PURCHASE
         return places
 
-    def advised(self, advice: Mapping[int, str]) -> "Model":
+    def advised(self, advice: Mapping[int, str]) -> Model:
         if unknown := advice.keys() - {segment.number for segment in self.segments}:
             raise SegmentationError(
                 f"There is no segment {min(unknown)} to advise on.", f"Choose from 1 to {len(self.segments)}.", "advice"
@@ -181,7 +181,7 @@ class Model(Record):
         segments = (segment.model_copy(update=typed.get(segment.number)) for segment in self.segments)
         return self.model_copy(update={"segments": tuple(segments)})
 
-    def renamed(self, names: Mapping[int, str]) -> "Model":
+    def renamed(self, names: Mapping[int, str]) -> Model:
         given = {number: " ".join(name.split()) for number, name in names.items() if name.strip()}
         typed = [name.casefold() for name in (*given.values(), *(self.names[place] for place in UNPLACED_NAMES))]
         if twice := [name for name in given.values() if typed.count(name.casefold()) > 1]:

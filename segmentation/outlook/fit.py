@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+lazy from scipy.optimize import minimize
+lazy from scipy.special import digamma, expit, gammaln
 
 from segmentation.outlook.forecast import Forecast, Purchases, Spend
 from segmentation.parallel import one_blas_thread
@@ -28,7 +30,6 @@ def fit_forecast(buyers: pd.DataFrame, horizon_days: int) -> Forecast:
 
 def fit_purchases(repeats: Ints, last: Ints, age: Ints) -> Purchases:
     """`last` and `age` are the days from a customer's first purchase to their last, and to the as-of date."""
-    from scipy.special import digamma, expit, gammaln
 
     keys, weights = _even_sample(repeats << 2 * _BITS | age << _BITS | last)
     counts, at = np.unique(keys >> 2 * _BITS, return_inverse=True)
@@ -59,7 +60,6 @@ def fit_purchases(repeats: Ints, last: Ints, age: Ints) -> Purchases:
 
 
 def fit_spend(orders: Ints, average: Floats) -> Spend:
-    from scipy.special import digamma, gammaln
 
     orders, average = orders[average > 0], average[average > 0]
     if not len(orders):
@@ -100,7 +100,6 @@ def _even_sample(keys: Ints) -> tuple[Ints, Floats]:
 
 def _most_likely(likelihood: Callable[..., tuple[float, list[float]]], start: Sequence[float]) -> list[float]:
     """`likelihood` gives the mean log-likelihood and its gradient. The search is in logs, to keep all positive."""
-    from scipy.optimize import minimize
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         value, gradient = likelihood(*np.exp(logs))

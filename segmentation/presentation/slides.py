@@ -50,7 +50,7 @@ class Rows:
     figures_from: int = 99
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Rows":
+    def of(cls, frame: pd.DataFrame) -> Rows:
         """A name and then written figures."""
         rows = [list(frame), *frame.to_numpy().tolist()]
         widths = [min(26, max(9, *map(len, column[1:]))) + 4 for column in zip(*rows)]

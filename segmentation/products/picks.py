@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow.compute as pc
+lazy from scipy.sparse import csr_array
 
 from segmentation.data.purchases import Purchases
 from segmentation.types import Floats, Ints, Mask
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 NONE = -1
 # EASE's ridge penalty, and the products and customers that it learns from.
@@ -89,7 +86,8 @@ class Picker:
     def _kept_pairs(self) -> tuple[Ints, Ints, Ints, Floats]:
         """For each customer and product: the customer, the product's rank, its days and their weight."""
         sales = self.purchases.kept
-        first, weights = np.flatnonzero(sales.starts_pair), np.bincount(sales.pair, self._weights).astype(float).round(12)
+        first = np.flatnonzero(sales.starts_pair)
+        weights = np.bincount(sales.pair, self._weights).astype(float).round(12)
         return sales.customer[first], self._ranks[sales.product[first]], np.bincount(sales.pair), weights
 
     @cached_property
@@ -124,9 +122,8 @@ class Picker:
         return np.r_[self.best_sellers, NONE][ranks]
 
     @cached_property
-    def _had(self) -> "csr_array":
+    def _had(self) -> csr_array:
         """Customers × best sellers. What was returned or came free has been had, too."""
-        from scipy.sparse import csr_array
 
         purchases, first = self.purchases, self.purchases.starts_pair
         customer, rank = purchases.customer[first], self._ranks[purchases.product[first]]

@@ -27,7 +27,7 @@ class Column:
     is_distinct: bool = False
 
     @classmethod
-    def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Column":
+    def of(cls, cells: pa.Array | pa.ChunkedArray) -> Column:
         if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
             values = _whole(cells)
             return cls(pc.if_else(pc.is_nan(values), None, values), np.arange(len(values), dtype=np.int32))
@@ -76,7 +76,7 @@ class Column:
     def rows_where(self, value_test: pa.Array) -> Ints:
         return np.flatnonzero(self.where(value_test)) if pc.any(value_test).as_py() else np.zeros(0, int)
 
-    def take(self, rows: Ints | Mask | slice) -> "Column":
+    def take(self, rows: Ints | Mask | slice) -> Column:
         """Values that no row uses any more are dropped, or they would sway decisions about the column."""
         codes = self.codes[rows]
         used = np.zeros(len(self.values), bool)
@@ -85,7 +85,7 @@ class Column:
             return Column(self.values, codes, self.is_distinct)
         return Column(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes], self.is_distinct)
 
-    def recoded(self, values: pa.Array) -> "Column":
+    def recoded(self, values: pa.Array) -> Column:
         """The same rows with other values, and equal values under one code."""
         if self.is_distinct and values.equals(self.values):
             return self
@@ -94,7 +94,7 @@ class Column:
             return Column(values, self.codes, True)
         return Column(encoded.dictionary, self.per_row(encoded.indices.to_numpy()), True)
 
-    def text(self) -> "Column":
+    def text(self) -> Column:
         return self if self.is_text else self.recoded(as_text(self.values))
 
     def tally(self) -> dict[Any, int]:

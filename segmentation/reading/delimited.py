@@ -34,7 +34,7 @@ def read_delimited(data: bytes, encoding: str | None, limits: Limits) -> Grid:
         raise _not_a_table()
     try:
         grid = _read(data, codecs.lookup(chosen).name, limits)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise SegmentationError(
             f"The file cannot be read as {quoted(chosen)} text, or was cut short.",
             "Name its encoding, or save it as UTF-8.",

@@ -39,7 +39,7 @@ def pieces(sources: Sequence[Source], reading: Reading, limits: Limits) -> Itera
             with unchanging(path):
                 for grid in _parquet_grids(path) if is_parquet(_start(path)) else _text_grids(path, reading, limits):
                     yield table_of(iter([(source.name, grid)]), limits)
-        except (OSError, EOFError, pa.ArrowException):
+        except OSError, EOFError, pa.ArrowException:
             raise SegmentationError(f"{quoted(source.name)} is damaged or was cut short.", EXPORT_AGAIN) from None
 
 
@@ -54,7 +54,7 @@ def _size_as_text(path: Path) -> int | None:
         if is_parquet(start):
             about = parquet.read_metadata(path)
             return int(about.num_rows * about.num_columns * _BYTES_PER_CELL)
-    except (OSError, pa.ArrowException):
+    except OSError, pa.ArrowException:
         return None
     if is_workbook(start) or start.startswith((b"\xff\xfe", b"\xfe\xff")):
         return None

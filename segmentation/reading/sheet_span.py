@@ -50,7 +50,7 @@ def _part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
         book, links = (
             ElementTree.fromstring(archive.read(part)) for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
         )
-    except (KeyError, ElementTree.ParseError):
+    except KeyError, ElementTree.ParseError:
         return None
     ids = [
         value

@@ -64,7 +64,7 @@ def read_sheets(data: bytes, options: dict[str, Any]) -> Sheets:
         return Sheets(tables=tables, names=list(kinds), had_choice=len(sheets) > 1, about_consent=unread)
     except calamine.PasswordError:
         raise _locked() from None
-    except (calamine.CalamineError, ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error):
+    except calamine.CalamineError, ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error:
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise _locked() from None
         raise SegmentationError(

@@ -30,7 +30,7 @@ class Source:
     content: Path | bytes | pd.DataFrame = field(repr=False)
 
     @classmethod
-    def of(cls, given: "str | Path | pd.DataFrame | Source") -> "Source":
+    def of(cls, given: str | Path | pd.DataFrame | Source) -> Source:
         if isinstance(given, Source):
             return given
         if isinstance(given, pd.DataFrame):
@@ -76,7 +76,7 @@ def unpacked(name: str, data: bytes, limits: Limits, nested: bool = False) -> It
             yield from _unzipped(name, data, limits, nested)
         else:
             yield name, data
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ValueError):
+    except OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, ValueError:
         raise SegmentationError(f"{quoted(name)} is damaged or was cut short.", EXPORT_AGAIN) from None
 
 

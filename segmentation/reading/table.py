@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,6 @@ from segmentation.reading.workbook import read_workbook, text_bytes
 from segmentation.recipe import Reading
 from segmentation.types import Ints
 from segmentation.wording import listing, quoted
-
-T = TypeVar("T")
 
 
 class NoRows(SegmentationError):
@@ -60,7 +58,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def remembered(self, key: Hashable, parse: Callable[[], T]) -> T:
+    def remembered[T](self, key: Hashable, parse: Callable[[], T]) -> T:
         """Guessing and applying both parse a column, and need not both pay for it."""
         if key not in self._parsed:
             self._parsed[key] = parse()
@@ -72,13 +70,13 @@ class Table:
         return tuple(sorted(key(name) for name in self.columns if name not in {*self.joined, *self.sums}))
 
     @property
-    def own(self) -> "Table":
+    def own(self) -> Table:
         """Without the joined columns."""
         table = replace(self, columns={n: c for n, c in self.columns.items() if n not in self.joined}, joined={})
         object.__setattr__(table, "_parsed", self._parsed)
         return table
 
-    def with_columns(self, columns: dict[str, Column], **changes: Any) -> "Table":
+    def with_columns(self, columns: dict[str, Column], **changes: Any) -> Table:
         table = replace(self, columns=self.columns | columns, **changes)
         if not columns.keys() & self.columns.keys():
             table._parsed.update(self._parsed)

@@ -66,7 +66,7 @@ def _counts_rows(column: Column) -> bool:
     """An unnamed column that runs from 0 or 1, perhaps with gaps, is a saved index. Other numbers may be IDs."""
     numbers = parse_numbers(column).rows("point")
     whole = len(numbers) > 0 and bool((numbers == np.round(numbers)).all())
-    return whole and numbers.min() <= 10 and len(np.unique(numbers)) == len(numbers)
+    return whole and bool(numbers.min() <= 10) and len(np.unique(numbers)) == len(numbers)
 
 
 def _cells(columns: list[Column], row: int) -> list[str]:

@@ -26,7 +26,7 @@ def read_parquet(data: bytes, limits: Limits) -> Grid:
         # A long text repeated in every row packs to almost nothing.
         limits.check("unpacked_bytes", sum(_text_size(chunk) for cells in table.columns for chunk in cells.chunks))
         return grid_of(table)
-    except (pa.ArrowException, OSError, ValueError, KeyError):
+    except pa.ArrowException, OSError, ValueError, KeyError:
         raise SegmentationError("The Parquet file is damaged or was cut short.", EXPORT_AGAIN) from None
 
 

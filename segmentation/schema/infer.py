@@ -179,7 +179,7 @@ def _order_notes(table: Table, plan: Plan) -> list[Note]:
 
 def _has_blank_amounts(table: Table, plan: Plan) -> bool:
     """On so many lines that the amount is the order's, and no line's own."""
-    return bool(plan.roles.amount) and table.numbers(str(plan.roles.amount)).blank.mean() > 0.05
+    return bool(plan.roles.amount and table.numbers(plan.roles.amount).blank.mean() > 0.05)
 
 
 def _runner_up_notes(table: Table, plan: Plan, others: tuple[str, ...], counting: Mask) -> list[Note]:

@@ -85,7 +85,7 @@ def _price(evidence: Evidence) -> list[str]:
     def is_rival(name: str) -> bool:
         ratio = relations.numbers(name)[worth > 0] / worth[worth > 0]
         is_near = len(ratio) >= FEW and ((ratio > 0.3) & (ratio < 1.3)).mean() > MOSTLY
-        return is_near or evidence.header(name, "amount") > Naming.SILENT
+        return bool(is_near) or evidence.header(name, "amount") > Naming.SILENT
 
     others = [n for n in _money_like(evidence) if not (_is_price(evidence, n) or evidence.is_named(n, LIFETIME_SPEND))]
     return _as_paid(evidence, [*prices, *filter(is_rival, others)])
@@ -213,7 +213,7 @@ def _counts(evidence: Evidence) -> list[str]:
         sample = evidence.sample(name)
         is_unnamed = evidence.header(name, "amount") > 0 or evidence.header(name, "quantity") == Naming.SILENT
         is_plain = sample.is_number and not sample.is_padded and sample.numbers.max() > 1
-        return is_unnamed and is_plain and evidence.relations.is_count(name)
+        return is_unnamed and bool(is_plain) and evidence.relations.is_count(name)
 
     counted = [
         name for name in evidence.free() if has_word(name, {"count", "items", "hours"}) and "order" not in words(name)

@@ -79,13 +79,13 @@ class Plan(Record):
         """A model fitted on twelve months of history scores on twelve months."""
         return None if self.window_days is None else dt.date.fromordinal(max(1, as_of.toordinal() - self.window_days))
 
-    def needed_for(self, columns: Collection[str]) -> "Plan":
+    def needed_for(self, columns: Collection[str]) -> Plan:
         """Without the roles that only describe, so that a warehouse table need not have their columns."""
         idle = [] if {"profit", "profit_margin"} & set(columns) else ["profit", "cost"]
         idle += ["email"] if self.roles.email in self.joined else []
         return self.model_copy(update={"roles": self.roles.essential.without(*idle)})
 
-    def with_window(self, since: dt.date | None, as_of: dt.date) -> "Plan":
+    def with_window(self, since: dt.date | None, as_of: dt.date) -> Plan:
         return self.model_copy(update={"window_days": None if since is None else max(0, (as_of - since).days)})
 
 

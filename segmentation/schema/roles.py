@@ -76,11 +76,11 @@ class Roles(Columns):
             role: column for role, column in self.columns().items() if role in _HELPERS or ROLES[role].holds_numbers
         }
 
-    def without(self, *roles: str) -> "Roles":
+    def without(self, *roles: str) -> Roles:
         return self.model_copy(update=dict.fromkeys(roles))
 
     @property
-    def essential(self) -> "Roles":
+    def essential(self) -> Roles:
         """Without those that only describe the lines."""
         return self.without(*(name for name, role in ROLES.items() if role.describes))
 

@@ -23,7 +23,7 @@ _SMALL_NUMBER = r"^-?\d{1,4}([.,]\d+)?$"
 _NUMBER_LIKE = r"^\D{0,6}\d[\d\W]*([eE][-+]?\d+)?\D{0,8}$|[０-９]"
 
 
-def sample_of(table: Table, name: str) -> "ColumnSample":
+def sample_of(table: Table, name: str) -> ColumnSample:
     return table.remembered(("sample", name), lambda: ColumnSample(table.columns[name]))
 
 

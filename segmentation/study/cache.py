@@ -4,13 +4,12 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
 from segmentation.types import Progress, Record
 
-T = TypeVar("T")
 Watcher = Callable[[str], AbstractContextManager[Progress]]
 
 
@@ -27,7 +26,7 @@ class Cache:
         self._lock = threading.RLock()
         self._progress: Progress | None = None
 
-    def get(self, stage: str, inputs: Sequence[object], work: Callable[[], T], doing: str = "", keep: int = 12) -> T:
+    def get[T](self, stage: str, inputs: Sequence[object], work: Callable[[], T], doing: str = "", keep: int = 12) -> T:
         """Of each stage, the `keep` results that were last asked for stay."""
         key = tuple(each.model_dump_json() if isinstance(each, Record) else each for each in inputs)
         with self._lock:

@@ -31,7 +31,7 @@ class Decision:
     of_rules: bool = False
 
     @classmethod
-    def about(cls, segmentation: Segmentation, segments: Sequence[int], kind: Kind, text: str = "") -> "Decision":
+    def about(cls, segmentation: Segmentation, segments: Sequence[int], kind: Kind, text: str = "") -> Decision:
         return cls(kind, text, segmentation.customers.frame.customer_id, np.isin(segmentation.placed.labels, segments))
 
     @property
@@ -54,7 +54,7 @@ class Decisions:
     made: tuple[Decision, ...] = ()
 
     @classmethod
-    def of(cls, study: Study, recipe: Recipe) -> "Decisions":
+    def of(cls, study: Study, recipe: Recipe) -> Decisions:
         """From the numbers in a recipe."""
         shaping, decisions = recipe.shaping, cls()
         for of_rules, merges in ((False, shaping.merge), (True, shaping.merge_rules)):
@@ -69,28 +69,28 @@ class Decisions:
     def of_kind(self, *kinds: Kind) -> list[Decision]:
         return [each for each in self.made if each.kind in kinds]
 
-    def without(self, *dropped: Decision | None) -> "Decisions":
+    def without(self, *dropped: Decision | None) -> Decisions:
         return Decisions(tuple(each for each in self.made if each not in dropped))
 
-    def adding(self, *added: Decision) -> "Decisions":
+    def adding(self, *added: Decision) -> Decisions:
         """A name is given once, and there is one choice of segments to contact."""
         single = {(each.kind, each.text.casefold()) for each in added if each.kind in ("name", "target")}
         return Decisions((*(each for each in self.made if (each.kind, each.text.casefold()) not in single), *added))
 
-    def typed(self, segmentation: Segmentation, segment: int, kind: Kind, text: str) -> "Decisions":
+    def typed(self, segmentation: Segmentation, segment: int, kind: Kind, text: str) -> Decisions:
         """In place of the segment's earlier name or advice. An empty text brings back the suggested one."""
         rest = self.without(_assigned(segmentation, self.of_kind(kind)).get(segment))
         return rest.adding(Decision.about(segmentation, [segment], kind, text)) if text else rest
 
-    def aimed(self, segmentation: Segmentation, segments: Sequence[int]) -> "Decisions":
+    def aimed(self, segmentation: Segmentation, segments: Sequence[int]) -> Decisions:
         rest = self.without(*self.of_kind("target"))
         return rest.adding(Decision.about(segmentation, segments, "target")) if segments else rest
 
-    def merged(self, segmentation: Segmentation, segments: Sequence[int], of_rules: bool) -> "Decisions":
+    def merged(self, segmentation: Segmentation, segments: Sequence[int], of_rules: bool) -> Decisions:
         names = listing(quoted(segmentation.model.names[number]) for number in segments)
         return self.adding(replace(Decision.about(segmentation, segments, "merge", names), of_rules=of_rules))
 
-    def before_rules(self) -> "Decisions":
+    def before_rules(self) -> Decisions:
         """Rules that are drawn afresh follow the merged segments."""
         return Decisions(tuple(replace(each, of_rules=False) if each.of_rules else each for each in self.made))
 

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 import pandas as pd
 
@@ -27,9 +27,6 @@ from segmentation.recipe import ROLES, Fitting, Preparing, Reading, Recipe
 from segmentation.schema.line_columns import GOODS
 from segmentation.study.cache import Cache
 from segmentation.study.dataset import Dataset
-
-T = TypeVar("T")
-P = ParamSpec("P")
 
 
 class Study:
@@ -210,10 +207,10 @@ class Study:
         return *self.named_key(recipe), *self.mailing_key(recipe)
 
 
-Analysis = Callable[Concatenate[Study, Recipe, P], T]
+type Analysis[**P, T] = Callable[Concatenate[Study, Recipe, P], T]
 
 
-def remembered(
+def remembered[**P, T](
     doing: str = "", key: Callable[[Study, Recipe], Sequence[object]] = Study.segments_key, keep: int = 12
 ) -> Callable[[Analysis[P, T]], Analysis[P, T]]:
     """Keeps an analysis's result in its Study, under the `key` that it depends on and its further arguments."""

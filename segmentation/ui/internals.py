@@ -35,7 +35,7 @@ class Connection:
         self._loop = cast(asyncio.Future[None], self._server.stopped).get_loop()
 
     @classmethod
-    def current(cls) -> "Connection | None":
+    def current(cls) -> Connection | None:
         context = get_script_run_ctx()
         return cls(context.session_id) if context and runtime.exists() else None
 

@@ -41,7 +41,7 @@ class Session:
     # What the latest clicks had to say.
     messages: list[Note] = field(default_factory=list)
     undecided: Undecided | None = None
-    _waiting: deque[Callable[["Session"], None]] = field(default_factory=deque)
+    _waiting: deque[Callable[[Session], None]] = field(default_factory=deque)
     # A run that was interrupted goes on for a moment beside its successor.
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -95,7 +95,7 @@ class Session:
                 self._waiting.popleft()
             return had_steps
 
-    def copy(self) -> "Session":
+    def copy(self) -> Session:
         """For a reload or another tab, which goes its own way. A file may still be waiting to be read."""
         with self._lock:
             return Session(self.history, undecided=self.undecided, _waiting=self._waiting.copy())

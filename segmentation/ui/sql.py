@@ -5,11 +5,11 @@ import streamlit as st
 from segmentation.ui.controls import pick
 from segmentation.ui.session import current_session
 from segmentation.ui.widgets import download
+lazy from segmentation.warehouse.labelling import query_for_file
+lazy from segmentation.warehouse.syntax import DIALECTS
 
 
 def sql_form() -> None:
-    from segmentation.warehouse.labelling import query_for_file
-    from segmentation.warehouse.syntax import DIALECTS
 
     session = current_session()
     with st.container(horizontal=True):

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 import sqlglot
+lazy from psycopg.rows import tuple_row
 
 from segmentation.data.columns import RESERVED
 from segmentation.errors import SegmentationError
@@ -92,7 +93,6 @@ class Postgres(Engine):
             return {column.name: column.type_display for column in self.connection.execute(query).description}
 
     def _fetch(self, query: str) -> pd.DataFrame:
-        from psycopg.rows import tuple_row
 
         with self.connection.transaction(), self.connection.cursor(row_factory=tuple_row) as cursor:
             return pd.DataFrame(

@@ -26,7 +26,7 @@ class Campaign:
     example: str = ""
 
     @classmethod
-    def generated(cls, watcher: Watcher) -> "Campaign":
+    def generated(cls, watcher: Watcher) -> Campaign:
         folder = HOME / "sample_data"
         groups, shop, extra = (folder / f"{name}.csv" for name in ("campaign_groups", "shop_orders", "campaign_orders"))
         added = pd.read_csv(extra).amount.sum() / (pd.read_csv(groups).group != "control").sum()

@@ -25,14 +25,14 @@ class History:
     done: tuple[Entry, ...] = ()
     undone: tuple[Entry, ...] = ()
 
-    def after(self, step: Step) -> "History":
+    def after(self, step: Step) -> History:
         return History(step.after, _within_limits((Entry(step.title, self.now), *self.done), step.after))
 
-    def undo(self) -> "History":
+    def undo(self) -> History:
         last = self.done[0]
         return History(last.workspace, self.done[1:], (replace(last, workspace=self.now), *self.undone))
 
-    def redo(self) -> "History":
+    def redo(self) -> History:
         last = self.undone[0]
         return History(last.workspace, (replace(last, workspace=self.now), *self.done), self.undone[1:])
 

@@ -36,7 +36,7 @@ class Link:
     model: str = ""
 
     @classmethod
-    def to(cls, recipe: Recipe, sample: str | None, mark: str, model: str = "", suppresses: bool = False) -> "Link":
+    def to(cls, recipe: Recipe, sample: str | None, mark: str, model: str = "", suppresses: bool = False) -> Link:
         is_left = {
             "exclusions": bool(recipe.reading.exclude) and not sample,
             "model": bool(model),
@@ -46,7 +46,7 @@ class Link:
         return cls(recipe if sample else recipe.changed(exclude=()), sample, mark, without, model)
 
     @classmethod
-    def read(cls, query: Mapping[str, str]) -> "Link | None":
+    def read(cls, query: Mapping[str, str]) -> Link | None:
         if not query.keys() & {"sample", "file"}:
             return None
         if query.get("sample", "shop") not in SAMPLES:
@@ -114,7 +114,7 @@ def _unpacked(choices: str | None) -> Recipe:
         if not unpacker.eof:
             raise _mangled()
         return Recipe().changed(**json.loads(text))
-    except (ValueError, TypeError, RecursionError, zlib.error, SegmentationError):
+    except ValueError, TypeError, RecursionError, zlib.error, SegmentationError:
         raise _mangled() from None
 
 

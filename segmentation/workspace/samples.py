@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
+lazy from sklearn.datasets import load_iris
 
 from segmentation.home import HOME
 from segmentation.reading.source import Source
@@ -20,7 +21,6 @@ class Sample:
     def source(self) -> Source:
         if self.file:
             return Source(f"{self.title} (generated sample)", (HOME / "sample_data" / self.file).read_bytes())
-        from sklearn.datasets import load_iris
 
         iris = load_iris(as_frame=True)
         return Source(f"{self.title} (sample)", iris.data.assign(species=iris.target_names[iris.target]))

@@ -135,16 +135,16 @@ class Workspace:
         study.cache.watcher = self.watcher
         return study
 
-    def with_data(self, **changes: Any) -> "Workspace":
+    def with_data(self, **changes: Any) -> Workspace:
         return replace(self, token=uuid4().hex, **changes)
 
-    def with_further_files(self, earlier: tuple[Source, ...], suppressed: tuple[Source, ...]) -> "Workspace":
+    def with_further_files(self, earlier: tuple[Source, ...], suppressed: tuple[Source, ...]) -> Workspace:
         """The study keeps its results, which are keyed on these files."""
         study = copy(self.study)
         study.earlier, study.suppressed = earlier, suppressed
         return self.with_data(opened=study, suppressed=suppressed)
 
-    def starting_from(self, recipe: Recipe) -> "Workspace":
+    def starting_from(self, recipe: Recipe) -> Workspace:
         return replace(self, recipe=recipe, decisions=None, aside=(), is_behind=False, dropped=())
 
     def decided(self) -> Decisions | None:
@@ -154,7 +154,7 @@ class Workspace:
                 return Decisions(self.aside).adding(*Decisions.of(self.study, self.recipe).made)
         return self.decisions
 
-    def deciding(self, decisions: Decisions) -> "Workspace":
+    def deciding(self, decisions: Decisions) -> Workspace:
         try:
             recipe, aside = decisions.applied(self.study, self.recipe)
         except SegmentationError:
@@ -162,7 +162,7 @@ class Workspace:
             return replace(self, recipe=self.recipe.without(*NUMBERED), decisions=decisions, is_behind=True)
         return replace(self, recipe=recipe, decisions=decisions, aside=aside, is_behind=False)
 
-    def following(self, before: "Workspace") -> "Workspace":
+    def following(self, before: Workspace) -> Workspace:
         """With the decisions that were made for the segments `before`."""
         if before.uses_saved and self.uses_saved and not before.is_behind:
             # A saved model's segments are the same whoever is placed in them.
@@ -180,7 +180,7 @@ class Step:
     after: Workspace
     remarks: tuple[str, ...] = ()
 
-    def saying(self, *remarks: str) -> "Step":
+    def saying(self, *remarks: str) -> Step:
         return replace(self, remarks=(*self.remarks, *filter(None, remarks)))
 
 

@@ -36,7 +36,7 @@ def offered(data):
     for options in answers(data).values():
         try:
             found.append(totals(data, **options))
-        except (sg.SegmentationError, AttributeError):
+        except sg.SegmentationError, AttributeError:
             continue
     return found
 
