@@ -11,7 +11,7 @@ from markupsafe import Markup
 from segmentation.analyses import outlook
 from segmentation.analyses.cards import Card, CardMaker
 from segmentation.analyses.consent import reachable
-from segmentation.analyses.products import products
+from segmentation.analyses.products import leads
 from segmentation.analyses.traits import traits_of
 from segmentation.data.columns import FORECASTS
 from segmentation.explain.traits import Traits
@@ -230,8 +230,7 @@ class OverviewSection(Section):
 @remembered("Describing the segments", Study.listed_key)
 def overview(study: Study, recipe: Recipe) -> Overview:
     segmentation, traits = study.segmentation(recipe), traits_of(study, recipe)
-    offered = products(study, recipe)
-    cards = CardMaker(segmentation, traits, reachable(study, recipe), offered.leads if offered else {}).cards()
+    cards = CardMaker(segmentation, traits, reachable(study, recipe), leads(study, recipe)).cards()
     return Overview(segmentation, traits, cards)
 
 

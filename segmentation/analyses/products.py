@@ -1,8 +1,9 @@
 """What to offer each customer, and how those picks did on the file's own past."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from segmentation.study.study import Study, remembered
 from segmentation.wording import count, day, percent, quoted, sentence, short_name
 
 COLUMNS = ("next_product", "new_product")
+# In a longer log the picks would add half to the time for the segments, so cards and reports do without them.
+_MOST_LINES_UNASKED = 1_000_000
 # A product leads a segment if it is the own pick of this many of its members, and more common there than elsewhere.
 _LEAST_SHARE, _FEWEST_MEMBERS, _LEAST_LIFT = 0.1, 8, 1.2
 
@@ -41,10 +44,14 @@ class Products(Section):
     """`is_asked_for` puts the picks into the table of customers. `column` is the file's, of the products."""
 
     segmentation: Segmentation
-    offers: Offers
+    find_offers: Callable[[], Offers]
     column: str
     is_asked_for: bool
     is_slide_asked_for: bool
+
+    @cached_property
+    def offers(self) -> Offers:
+        return self.find_offers()
 
     @property
     def title(self) -> str:
@@ -216,10 +223,19 @@ def products(study: Study, recipe: Recipe) -> Products | None:
     if roles.kind != "orders" or not column or column not in study.data.baskets(reading):
         return None
     horizon = outlook.forecast.horizon_days if outlook else usual_horizon(segmentation.customers)
-    offers = _offers(study, recipe, column, horizon)
+    offers = partial(_offers, study, recipe, column, horizon)
     return Products(
         segmentation, offers, column, recipe.exporting.asks_for_products, recipe.exporting.asks_for("products")
     )
+
+
+def _is_quick(found: Products) -> bool:
+    return found.segmentation.customers.receipt.rows <= _MOST_LINES_UNASKED
+
+
+def leads(study: Study, recipe: Recipe) -> dict[int, Lead]:
+    found = products(study, recipe)
+    return found.leads if found and _is_quick(found) else {}
 
 
 def section(study: Study, recipe: Recipe) -> Products | None:
@@ -230,4 +246,4 @@ def section(study: Study, recipe: Recipe) -> Products | None:
             "Name that column, in an order export of up to 20 million lines.",
             "product",
         )
-    return found
+    return found if found and (found.is_asked_for or found.is_slide_asked_for or _is_quick(found)) else None

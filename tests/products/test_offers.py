@@ -7,6 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import segmentation as sg
+from segmentation.analyses import products
 from segmentation.analyses.members import bought_by
 from segmentation.products import picks as picking
 from segmentation.reading import pieces
@@ -145,3 +146,10 @@ def test_a_product_lists_name_is_the_products_and_no_customers(header):
     joined = offered([lines.drop(columns="product").assign(product_id=numbers), names]).customers
     assert header not in joined
     pd.testing.assert_frame_equal(joined.set_index("customer_id")[PICKS].sort_index(), picks_of(lines))
+
+
+def test_a_long_log_gets_its_picks_only_on_request(shop, monkeypatch):
+    monkeypatch.setattr(products, "_MOST_LINES_UNASKED", len(shop) - 1)
+    result = sg.segment(shop)
+    assert "Lead with" not in str(result.summary) and "products" not in result.report.shown_topics()
+    assert offered(shop).customers.next_product.notna().all()
