@@ -77,6 +77,8 @@ def _discount(study: Study, recipe: Recipe, column: str, profits: Floats) -> Cau
     unit = unit or evident_discount_as(study.data.table(recipe.reading), column, lines.discount.to_numpy())
     unit = unit or ("fraction" if lines.discount.max() <= 1 else None)
     if unit == "amount":
+        if log.plan.shares_totals:  # The money off is then the order's too, and tells no line's rate.
+            return None
         full_price = lines.spend.abs() + lines.discount
         lines["discount"] = (100 * lines.discount / full_price).round().where(lines.spend != 0, 0)
     elif unit == "fraction":

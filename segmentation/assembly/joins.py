@@ -199,7 +199,7 @@ def _joined(main: Table, other: Table, link: Link, reading: Reading) -> tuple[Ta
     for name, column in other.columns.items():
         if name != link.list_column:
             with_blank = pa.concat_arrays([column.values, pa.nulls(1, column.values.type)])
-            per_key = Column(with_blank, np.append(column.codes, len(column.values)).astype(np.int32)[row_of_key])
+            per_key = Column(with_blank, np.r_[column.codes, len(column.values)].astype(np.int32)[row_of_key])
             per_key = per_key.take(slice(None))
             free = _free_header(name, [*main.columns, *columns])
             columns[free] = Column(per_key.values, per_key.codes[keys.codes]).recoded(per_key.values)

@@ -26,7 +26,7 @@ class Match:
     notes: tuple[Note, ...]
 
     def members_of(self, ids: pd.Series) -> Ints:
-        return np.append(self.member, -1)[_places(pa.array(ids), self.ids)]
+        return np.r_[self.member, -1][_places(pa.array(ids), self.ids)]
 
 
 def match_members(members: pd.DataFrame, people: pd.DataFrame, has_history: bool) -> Match:
@@ -40,7 +40,7 @@ def match_members(members: pd.DataFrame, people: pd.DataFrame, has_history: bool
         member[:], ours, notes = -1, ours[:0], [Note("matched_by_email", text, warning=True)]
     if people.address.notna().any():
         addresses = _addresses(members, people.address, member[customer])
-        by_address = np.append(addresses.member, -1)[_places(_text(people.address), _text(addresses.address))]
+        by_address = np.r_[addresses.member, -1][_places(_text(people.address), _text(addresses.address))]
         # An ID that has used two members' addresses is neither's.
         found = pd.Series(by_address, customer)[(by_address >= 0) & (member[customer] < 0)].groupby(level=0)
         sure = found.min()[found.nunique() == 1]
