@@ -55,9 +55,8 @@ def test_next_month_with_a_saved_model(browser, server, shop, shop_file, tmp_pat
     later.upload(shop_file)
     later.go("Over time")
     moved = sg.load_model(model).movement(shop_file, "2025-10-31", "2025-12-31")
-    assert later.download(re.compile(r"Download \d+ customers")).read_bytes() == to_csv(
-        moved.frame(moved.largest_move())
-    )
+    slipped = moved.frame(moved.largest_move(), "down").query("accepts_marketing == 'yes'")
+    assert later.download(re.compile(r"Download \d+ customers")).read_bytes() == to_csv(slipped)
 
 
 def test_two_visitors_get_their_own_downloads(browser, server, tmp_path):
