@@ -49,7 +49,6 @@ ANALYSES: tuple[Analysis, ...] = (
     choose_k.section,
     settings.section,
 )
-_ON_REQUEST = ("cohorts", "forecast", "rules", "k")
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,6 @@ class Report:
     def with_section(self, section: Section) -> Report:
         return replace(self, sections=(*self.sections, section))
 
-    @property
-    def topics(self) -> tuple[Topic, ...]:
-        """Those of the slides."""
-        chosen = self.recipe.exporting.slides
-        return tuple(topic for topic in TOPICS if topic not in _ON_REQUEST) if chosen is None else chosen
-
     def possible_topics(self) -> dict[Topic, str]:
         """With their titles. An order log can be looked back at, whether or not it has been."""
         present = {section.topic for section in self.sections}
@@ -85,12 +78,17 @@ class Report:
         return {topic: title for topic, title in TOPICS.items() if topic in present}
 
     def shown_topics(self) -> tuple[Topic, ...]:
-        return tuple(topic for topic in self.topics if any(section.topic == topic for section in self.sections))
+        """Those of the slides."""
+        chosen = self.recipe.exporting.slides
+        shown = {
+            each.topic for each in self.sections if (each.is_usual_slide() if chosen is None else each.topic in chosen)
+        }
+        return tuple(topic for topic in TOPICS if topic in shown)
 
     def document(self) -> Document:
         sections, band = (*self.sections, _CustomersSection(self)), [(c.share, c.colour) for c in self.overview.cards]
         scope, totals = self.overview.scope(), self.overview.totals()
-        return Document("Customer segments", scope, self.source, sections, totals, band, self.topics)
+        return Document("Customer segments", scope, self.source, sections, totals, band, self.shown_topics())
 
     def customers(self) -> pd.DataFrame:
         """The columns of customers.csv."""

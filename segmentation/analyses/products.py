@@ -47,7 +47,7 @@ class Products(Section):
     find_offers: Callable[[], Offers]
     column: str
     is_asked_for: bool
-    is_slide_asked_for: bool
+    topic = "products"
 
     @cached_property
     def offers(self) -> Offers:
@@ -57,10 +57,10 @@ class Products(Section):
     def title(self) -> str:
         return "What to offer"
 
-    @property
-    def topic(self) -> str:  # type: ignore[override]
-        """Only picks that beat the best seller are worth a slide unasked."""
-        return "products" if self.is_slide_asked_for or self.offers.next_product.is_proven else ""
+    def is_usual_slide(self) -> bool:
+        """Only picks that are well ahead of the best seller are worth a boss's time."""
+        trial = self.offers.next_product.trial
+        return bool(trial and trial.is_better and trial.personal >= _LEAST_LIFT * trial.best_seller)
 
     def name(self, product: int) -> str:
         """A code needs its column to be understood."""
@@ -176,7 +176,7 @@ class Products(Section):
 
     def actions(self) -> list[Action]:
         trial = self.offers.next_product.trial
-        if not (trial and trial.is_better and trial.personal >= _LEAST_LIFT * trial.best_seller):
+        if not (trial and self.is_usual_slide()):
             return []
         shares = f"{percent(trial.personal)} bought it, against {percent(trial.best_seller)} for the best seller"
         return [Action("Every customer", f"Offer them their own next product. Of those who came back, {shares}.")]
@@ -224,9 +224,7 @@ def products(study: Study, recipe: Recipe) -> Products | None:
         return None
     horizon = outlook.forecast.horizon_days if outlook else usual_horizon(segmentation.customers)
     offers = partial(_offers, study, recipe, column, horizon)
-    return Products(
-        segmentation, offers, column, recipe.exporting.asks_for_products, recipe.exporting.asks_for("products")
-    )
+    return Products(segmentation, offers, column, recipe.exporting.asks_for_products)
 
 
 def _is_quick(found: Products) -> bool:
@@ -246,4 +244,5 @@ def section(study: Study, recipe: Recipe) -> Products | None:
             "Name that column, in an order export of up to 20 million lines.",
             "product",
         )
-    return found if found and (found.is_asked_for or found.is_slide_asked_for or _is_quick(found)) else None
+    is_asked_for = recipe.exporting.asks_for_products or recipe.exporting.asks_for("products")
+    return found if found and (is_asked_for or _is_quick(found)) else None

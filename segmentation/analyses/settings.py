@@ -54,6 +54,9 @@ class SettingsSection(Section):
     def title(self) -> str:
         return "Method"
 
+    def is_usual_slide(self) -> bool:
+        return True
+
     def settings(self) -> Iterator[tuple[str, str]]:
         model, customers = self.segmentation.model, self.segmentation.customers
         preparing, fitting = model.recipe.preparing, model.recipe.fitting

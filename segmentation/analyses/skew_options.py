@@ -44,10 +44,11 @@ class SkewOutcome:
 
     @property
     def faults(self) -> list[str]:
-        """The worst first. By outlook, a tiny segment of the best customers is what is wanted."""
+        """The worst first. By outlook, a small segment of the best customers is what is wanted."""
+        least = TINY if self.gini is None else TINY / 10
         found = {
             f"one segment holds {percent(max(self.shares))} of customers": self.has_giant,
-            f"one segment holds only {percent(min(self.shares))}": self.gini is None and min(self.shares) < TINY,
+            f"one segment holds only {percent(min(self.shares))}": min(self.shares) < least,
             "another draw of customers would give other segments": self.stability < STABLE,
         }
         return [fault for fault, applies in found.items() if applies]

@@ -65,6 +65,8 @@ class Restating:
         """`figures` has one for each customer. Income may follow spend as closely as it likes."""
         if is_personal(self.customers, column):
             return False
+        if self._counts_orders(figures):
+            return True
         ranks = pd.Series(figures[self._rows]).rank().to_numpy()
         about_orders = self.customers.has_rfm and bool(words(column) & _ORDER_FIGURES)
         for feature in self._feature_ranks:
@@ -78,6 +80,14 @@ class Restating:
             if abs(alike) > (0.3 if about_orders else 0.8) or (abs(alike) > 0.3 and alike / strongest > 0.95):
                 return True
         return False
+
+    def _counts_orders(self, figures: Floats) -> bool:
+        """Orders of some kind: never more than all of a customer's, though many have only one."""
+        if not (column := self.customers.rfm_in_units.frequency):
+            return False
+        orders, known = self.customers.frame[column].to_numpy(float), ~np.isnan(figures)
+        is_count = not (figures[known] % 1).any() and figures[known].min(initial=0) >= 0 and (figures > 2).any()
+        return bool(is_count and (orders == 1).mean() > 0.2 and (figures > orders).mean() < 0.02)
 
     @cached_property
     def _rows(self) -> Mask:

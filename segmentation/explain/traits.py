@@ -22,6 +22,7 @@ from segmentation.explain.breakdowns import Breakdown
 from segmentation.explain.relevance import Restating, is_yes_or_no, only_names, says_something
 from segmentation.schema.line_columns import GOODS
 from segmentation.types import Floats, Ints, Mask
+from segmentation.wording import without_unit
 
 # The chance of any trait at all in a file of noise.
 _FALSE_ALARMS = 0.01
@@ -123,6 +124,7 @@ class Traits:
         traits = [trait for each in tastes for trait in self._of_lines(each)]
         # These are known to the analyst already, or are told as shares of spend.
         said = {*self.customers.plan.roles.consents, *(v for basket in self.baskets.values() for v in basket.values)}
+        said |= {name for name in self.customer_columns if without_unit(name) in self.baskets}  # A list's “Vendor (2)”.
         said |= {part for name in self.formed_by for part in self.customers.plan.sums.get(name, ())}
         for name in self.customer_columns:
             if name not in said and not only_names(self.customers, name):

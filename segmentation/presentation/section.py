@@ -63,6 +63,10 @@ class Section:
     def title(self) -> str:
         return ""
 
+    def is_usual_slide(self) -> bool:
+        """Whether the deck has it without being asked. Checks are for those who want them."""
+        return not self.is_appendix
+
     def findings(self) -> list[str]:
         """Sentences for the top of the web report."""
         return []

@@ -143,6 +143,7 @@ def test_what_restates_the_segments_or_only_names_is_no_finding():
         {
             "total_items": own["size"] + random.poisson(3, len(own)),
             "is_repeat_customer": np.where(own["size"] > 1, "yes", "no"),
+            "via_app": random.binomial(own["size"], 0.4),
             "flag_7": np.where(own["size"] > 5, "yes", "no"),
             "msisdn": np.where(is_rich, 79, 71) * 10**8 + random.integers(0, 10**8, len(own)),
             "account_manager": np.where(is_rich, "+44 20 7946 0000", "+44 20 7946 0001"),
