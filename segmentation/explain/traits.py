@@ -118,7 +118,7 @@ class Traits:
     @cached_property
     def found(self) -> list[Trait]:
         """The strongest first."""
-        if self.segments < 2:
+        if self.segments < 2 or not self.labels.any():
             return []
         tastes = (_Tastes.of(basket, self.labels, self.segments) for basket in self.baskets.values())
         traits = [trait for each in tastes for trait in self._of_lines(each)]

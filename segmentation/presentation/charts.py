@@ -145,14 +145,7 @@ def heat_map(
     )
 
 
-def donut(
-    names: Sequence[str],
-    shares: Sequence[float],
-    colours: Sequence[str],
-    middle: str = "",
-    height: int = 250,
-    hole: float = 0.55,
-) -> Figure:
+def donut(names: Sequence[str], shares: Sequence[float], colours: Sequence[str], middle: str) -> Figure:
     trace = {
         "type": "pie",
         "values": [max(0.0, share) for share in shares],
@@ -165,11 +158,11 @@ def donut(
         "insidetextorientation": "horizontal",
         "textfont": {"color": "white", "size": 13, "weight": 600},
         "marker": {"colors": list(colours), "line": {"color": "rgba(255,255,255,0.7)", "width": 1}},
-        "hole": hole,
+        "hole": 0.55,
         "sort": False,
         "direction": "clockwise",
     }
     notes = [
         {"text": middle, "showarrow": False, "font": {"size": 15}, "x": 0.5, "y": 0.5, "xref": "paper", "yref": "paper"}
     ]
-    return figure([trace], height, annotations=notes if middle else [], margin={"l": 4, "r": 4, "t": 4, "b": 4})
+    return figure([trace], 250, annotations=notes, margin={"l": 4, "r": 4, "t": 4, "b": 4})
