@@ -93,7 +93,7 @@ class CardMaker:
             revenue_share=None if revenue is None else revenue / total,
             meaning=self._meaning(segment.number) if size else "",
             typical=self._typical(segment.number) if size else [],
-            reachable=None if self.reachable is None else int(self._tally(self.reachable)[segment.number]),
+            reachable=None if self._reachable is None else int(self._reachable[segment.number]),
             traits=[(subject(self.traits, t), comparison(self.traits, t)) for t in self.traits.of(segment.number)],
             **self._outlook(segment.number),
             **self._profits.get(segment.number, {}),
@@ -101,8 +101,10 @@ class CardMaker:
 
     def _advised(self, card: Card, mean_expected: float) -> Card:
         segment, placed = self.segmentation.model.segments[card.number - 1], self.segmentation.placed
-        if segment.is_action_typed or not card.customers:
-            return replace(card, action=segment.action * segment.is_action_typed, is_priority=segment.is_action_typed)
+        if segment.is_action_typed:
+            return replace(card, action=segment.action, is_priority=True)
+        if not card.customers:
+            return card
         expected = None if card.expected_spend is None else card.expected_spend / card.customers
         rates = (trait for trait in self.traits.found if trait.segment == card.number and trait.kind == "yes")
         case = Case(
@@ -131,6 +133,10 @@ class CardMaker:
     def _tally(self, marked: Mask) -> Ints:
         placed = self.segmentation.placed
         return np.bincount(placed.labels[marked], minlength=len(placed.model.segments) + 1)
+
+    @cached_property
+    def _reachable(self) -> Ints | None:
+        return None if self.reachable is None else self._tally(self.reachable)
 
     @cached_property
     def _gaps(self) -> Floats:

@@ -143,8 +143,7 @@ class Habits:
         )
 
     def _timings(self, own: dict[str, Spread]) -> tuple[Timing, ...]:
-        days, everyone = own["days"], self.everyone
-        clock = Clock.of(self.gap, everyone["days"])
+        days, everyone, clock = own["days"], self.everyone, self._clock
         if "chance" in own:
             is_behind = own["chance"].at_most() < everyone["chance"].mean
         else:
@@ -153,18 +152,23 @@ class Habits:
             "Long-lost": is_behind and days.at_least() > clock.long_lost,
             "Lapsed": is_behind and days.at_least() > clock.lapsed,
             "Quiet": days.at_least() > clock.quiet,
-            "New": "tenure" in own and own["tenure"].at_most() <= clock.new and self._can_tell_who_is_new(clock),
+            "New": "tenure" in own and own["tenure"].at_most() <= clock.new and self._can_tell_who_is_new,
             "Mostly quiet": days.at_least(MOSTLY) > clock.quiet,
             "Active": days.at_most() <= clock.active,
             "Partly quiet": days.at_least(1 / 3) > clock.quiet,
         }
         return tuple(word for word, is_true in holds.items() if is_true)
 
-    def _can_tell_who_is_new(self, clock: Clock) -> bool:
+    @cached_property
+    def _clock(self) -> Clock:
+        return Clock.of(self.gap, self.everyone["days"])
+
+    @cached_property
+    def _can_tell_who_is_new(self) -> bool:
         """In a short file, old customers look new too."""
         tenure = self.figures["tenure"]
         longest = max(self.everyone["days"].values[-1], tenure[np.isfinite(tenure)].max(initial=0))
-        return not self.in_window and bool(longest >= 2 * clock.new)
+        return not self.in_window and bool(longest >= 2 * self._clock.new)
 
 
 def _size(own: Spread, everyone: Spread) -> Size:

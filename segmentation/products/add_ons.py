@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from segmentation.data.purchases import Purchases
-from segmentation.parallel import side_by_side
 from segmentation.types import Floats, Ints, Mask
 
 
@@ -20,9 +19,8 @@ def find_add_ons(purchases: Purchases, are_products: bool = True) -> Mask:
     if not len(sales.product):
         return np.zeros(len(purchases.names), bool)
     signs = _Signs(sales)
-    tests = [signs.is_negligible, signs.rides_along, signs.is_never_alone]
-    tests += [signs.has_open_price, signs.is_flat_charge] if are_products else []
-    return np.logical_or.reduce(list(side_by_side(lambda test: test(), tests)))
+    found = signs.is_negligible() | signs.rides_along() | signs.is_never_alone()
+    return found | signs.has_open_price() | signs.is_flat_charge() if are_products else found
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from tests.helpers import leaves
 seeds = st.integers(0, 10_000)
 # A seed has nothing to shrink to.
 few = settings(max_examples=4, phases=[Phase.generate])
-PLANNED = {"control": 20, "offer": 10, "backtest_days": 90, "moved_from": "2016-01-31"}
+PLANNED = {"control": 20, "offer": 10, "backtest_days": 90, "moved_from": "2016-01-31", "extras": "products"}
 # These describe the file, and not the business.
 OF_THE_FILE = ("columns", "notes", "receipt")
 OF_THE_RULES = ("rules", "rule_agreement", "held_out_agreement", "purity")

@@ -11,6 +11,7 @@ from segmentation.analyses import products
 from segmentation.analyses.members import bought_by
 from segmentation.products import picks as picking
 from segmentation.reading import pieces
+from tests.business import WAYS_TO_REFUND, export, sales
 from tests.helpers import refuses
 from tests.products.shop import baskets, favourite_of, with_line
 
@@ -94,6 +95,13 @@ def test_row_order_the_currency_and_a_split_line_change_no_pick(seed):
     expected = picks_of(lines)
     for changed in (lines.sample(frac=1, random_state=seed), lines.assign(unit_price=lines.unit_price * 150), split):
         pd.testing.assert_frame_equal(picks_of(changed), expected)
+
+
+@pytest.mark.parametrize("refunds", WAYS_TO_REFUND[1:])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_way_a_refund_is_written_changes_no_pick(seed, refunds):
+    lines = sales(seed)
+    pd.testing.assert_frame_equal(picks_of(export(lines, refunds)), picks_of(export(lines, "column")))
 
 
 def test_row_order_does_not_decide_who_is_learned_from(monkeypatch):
